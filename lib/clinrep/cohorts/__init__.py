@@ -1,0 +1,1 @@
+"""Patients: simulated, public or your own."""

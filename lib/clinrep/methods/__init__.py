@@ -1,0 +1,1 @@
+"""Algorithms that scikit-learn, statsmodels and pgmpy lack."""

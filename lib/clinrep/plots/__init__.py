@@ -1,0 +1,1 @@
+"""Each function takes a table and an Axes, and returns the Axes."""

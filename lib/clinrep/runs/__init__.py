@@ -1,0 +1,1 @@
+"""Parameters, papermill, results and sweeps."""

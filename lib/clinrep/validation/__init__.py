@@ -1,0 +1,1 @@
+"""One resampling engine, and measures returned as tables."""
