@@ -1,0 +1,240 @@
+"""A user's own table as a Cohort, with defaults that keep identifiers and leaks out."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from pandas.api.types import is_numeric_dtype
+
+from clinrep.cohorts import redcap, roles
+from clinrep.cohorts.cohort import Cohort, Task
+from clinrep.cohorts.layout import as_text, name_rows, tidy
+from clinrep.cohorts.reading import inspect_table
+from clinrep.cohorts.values import same_value
+from clinrep.errors import InputError, refuse, suggest
+
+MAX_LEVELS = 200
+GIVEAWAY = 0.995
+
+
+def own_cohort(
+    path: str | Path,
+    task: Task | None,
+    *,
+    outcome: str | Sequence[str] | None,
+    event: object = None,
+    predictors: Sequence[str] | None = None,
+    patient_id: str | None = None,
+    missing: Sequence[str] | None = None,
+    folds: int = 5,
+) -> Cohort:
+    """Read a table and choose its outcome and inputs, or raise one error that lists every problem.
+
+    With `task` None, the outcome decides between binary and continuous.
+    """
+    table = inspect_table(path, missing)
+    frame, notes = table.frame, table.notes
+    problems: list[str] = []
+    outcomes = _find(outcome, "outcome", frame, problems)
+    named = _find(predictors, "predictors", frame, problems)
+    identifier = _find(patient_id, "patient_id", frame, problems)
+    events = _listed(event) or [None]
+    needed = 2 if task == "joint" else 1
+    if not problems and len(outcomes) != needed:
+        problems.append(f"Set `outcome` to {'two columns' if needed == 2 else 'one column'}: {_some(frame)}.")
+    if len(events) > needed:
+        problems.append(f"`event` has {len(events)} values. Give one for each outcome.")
+    problems += [f"{name!r} is the outcome or `patient_id`. Take it out of `predictors`."
+                 for name in named if name in outcomes + identifier]  # fmt: skip
+
+    frame, joining_notes = redcap.join_forms(frame, outcomes)
+    notes += joining_notes
+    known = frame[outcomes].notna().all(axis=1)
+    if not known.all():
+        notes.append(f"Rows left out because they have no outcome: {(~known).sum():,}.")
+    frame = frame[known]
+    groups = _patient_codes(frame, identifier, outcomes, problems)
+    problems += [table.problems[name] for name in outcomes + identifier if name in table.problems]
+
+    targets = []
+    for name, value in zip(outcomes, events * len(outcomes), strict=False):
+        try:
+            if name not in table.problems:
+                targets.append(_outcome(frame[name], task, value, table.labels.get(name, {}), notes))
+                _check_enough(targets[-1], groups, folds)
+        except InputError as problem:
+            problems.append(f"The outcome {name!r} {problem}")
+
+    offered = [name for name in named or frame if name not in outcomes + identifier]
+    inputs = _choose_inputs(frame, offered, bool(named), table.problems, problems, notes)
+    X = pd.DataFrame({name: _as_input(frame[name]) for name in inputs}, index=frame.index)
+    doubts = _doubts(X, targets)
+    if named:
+        notes += doubts
+    else:
+        problems += [f"{doubt} If it is right as it is, name the inputs in `predictors`." for doubt in doubts]
+    refuse(problems)
+    if not inputs:
+        raise InputError(" ".join(["No column is left to predict from. Name some in `predictors`.", *notes]))
+
+    y = pd.concat(targets, axis=1) if task == "joint" else targets[0]
+    X, y = X.reset_index(drop=True), y.reset_index(drop=True)
+    return Cohort(X, y, "own", "Your own table.", groups=groups, notes=tuple(notes))
+
+
+def _listed(value: Any) -> list[Any]:
+    return [] if value is None or value == "" else list(value) if isinstance(value, list | tuple) else [value]
+
+
+def _some(frame: pd.DataFrame) -> str:
+    return f"the table has {', '.join(map(repr, frame.columns[:30]))}{'...' * (frame.shape[1] > 30)}"
+
+
+def _find(wanted: object, parameter: str, frame: pd.DataFrame, problems: list[str]) -> list[str]:
+    """Return the columns that a parameter names, forgiving capitals and stray spaces."""
+    found = []
+    for name in (tidy(as_text(item)) for item in _listed(wanted)):
+        alike = [name] if name in frame else [other for other in frame if other.casefold() == name.casefold()]
+        if len(alike) == 1:
+            found += alike
+        else:
+            hint = suggest(name, frame.columns) or f" Check the spelling: {_some(frame)}."
+            problems.append(f"`{parameter}` names {name!r}, but there is no such column.{hint}")
+    return list(dict.fromkeys(found))
+
+
+def _patient_codes(
+    frame: pd.DataFrame, identifier: list[str], outcomes: list[str], problems: list[str]
+) -> pd.Series | None:
+    """Number the patients in order of appearance, if any has several rows."""
+    if not identifier:
+        record = redcap.bookkeeping(frame)[:1] if set(redcap.FORMS) & set(frame) else []
+        problems += [
+            f"{name!r} looks like a patient identifier, and it repeats. Set `patient_id` to it, so that a "
+            "patient's rows stay in one fold, or to the column that does tell patients apart."
+            for name, column in frame.drop(columns=outcomes).items()
+            if (name in record or roles.could_key_patients(column)) and not column.dropna().is_unique
+        ]
+        return None
+    column = frame[identifier[0]]
+    if column.isna().any():
+        rows = name_rows(column.index[column.isna()])
+        problems.append(f"`patient_id` {column.name!r} is blank in {rows}. Fill it in.")
+    return None if column.is_unique else pd.Series(pd.factorize(column)[0], name="patient")
+
+
+def _outcome(
+    column: pd.Series, task: Task | None, event: object, labels: dict[Any, str], notes: list[str]
+) -> pd.Series:
+    levels = sorted(column.unique().tolist())
+    if len(levels) < 2:
+        raise InputError("is empty or always the same, so there is nothing to predict. Choose another.")
+    # Values that few patients share could identify them.
+    quotable = len(levels) <= 6 and len(column) >= 2 * len(levels)
+    has = f"has {len(levels):,} values" + f" ({', '.join(repr(as_text(v)) for v in levels)})" * quotable
+    if task == "continuous" or (task is None and event is None and len(levels) > 4):
+        if not is_numeric_dtype(column) or len(levels) == 2:
+            raise InputError(f"{has}, and is not a measurement. Choose a column of numbers on a scale.")
+        if (code := roles.suspected_gap_code(column)) is not None:
+            raise InputError(f"has the value {code}, far from the rest. List it in `missing`, or correct it.")
+        return _as_input(column)
+    if len(levels) > 2:
+        raise InputError(f"{has}, but needs two. Recode it, or list those that mean unknown in `missing`.")
+    keys = [same_value(level) for level in levels]
+    if event is None and set(keys) not in ({"0", "1"}, {"negative", "positive"}):
+        raise InputError(f"{has}. Set `event` to the one that you want to predict.")
+    wanted = {"1", "positive"} if event is None else {same_value(event)}
+    if not wanted & set(keys):  # a code may stand for its value label
+        wanted = {same_value(label) for code, label in labels.items() if same_value(code) in wanted}
+    chosen = [level for level, key in zip(levels, keys, strict=True) if key in wanted]
+    if len(chosen) != 1:
+        raise InputError(f"{has}, and `event` is {event!r}. Set `event` to one of them.")
+    notes.append(f"The event is {column.name!r} = {as_text(chosen[0])!r}.")
+    return (column == chosen[0]).astype("int64")
+
+
+def _check_enough(y: pd.Series, groups: pd.Series | None, folds: int) -> None:
+    patients = pd.Series(np.arange(len(y)) if groups is None else groups.to_numpy(), index=y.index)
+    if y.dtype == "float64":
+        counts = {"patients": (patients.nunique(), 2 * folds)}
+    else:
+        counts = {
+            "patients with the event": (patients[y == 1].nunique(), folds),
+            "patients without the event": (patients[y == 0].nunique(), folds),
+        }
+    for who, (count, least) in counts.items():
+        if count < least:
+            raise InputError(
+                f"has too few {who} for {folds} folds: {count}, where {least} are needed. "
+                "Add patients, or use fewer `folds`."
+            )
+
+
+def _choose_inputs(
+    frame: pd.DataFrame,
+    offered: list[str],
+    named: bool,
+    unreadable: dict[str, str],
+    problems: list[str],
+    notes: list[str],
+) -> list[str]:
+    inputs, left_out = [], defaultdict(list)
+    added_by_redcap = redcap.bookkeeping(frame)
+    for name in offered:
+        column = frame[name]
+        role = "REDCap's bookkeeping" if name in added_by_redcap else roles.why_not_an_input(column)
+        is_text = not is_numeric_dtype(column)
+        if name in unreadable and (named or role not in ("identifiers", "dates", "REDCap's bookkeeping")):
+            problems.append(unreadable[name])
+        elif column.nunique() < 2 or (role and not named):
+            left_out[role].append(name)
+        elif is_text and column.nunique() > MAX_LEVELS:
+            problems.append(
+                f"Column {name!r} has {column.nunique():,} categories, over the limit of {MAX_LEVELS}. "
+                "Merge them, or leave it out of `predictors`."
+            )
+        elif is_text and role and (role == "dates" or roles.singles_out_patients(column)):
+            problems.append(
+                f"Column {name!r} looks like {role}, which a report would reveal. Turn it into a number "
+                "(such as an age) or a few categories, or take it out of `predictors`."
+            )
+        else:
+            inputs.append(name)
+    notes += [
+        f"Not used as inputs ({role}): {', '.join(map(repr, names))}." for role, names in left_out.items()
+    ]
+    return inputs
+
+
+def _as_input(column: pd.Series) -> pd.Series:
+    """Return floats (1 and 0 for Yes and No) or sorted categories, whatever the file's format."""
+    if is_numeric_dtype(column):
+        # Formats keep 15 to 17 digits, and a difference in the last one can change a greedy search.
+        numbers = column.astype("float64")
+        scale = 10 ** (9 - np.floor(np.log10(numbers.abs().where(numbers != 0, 1)))).clip(0, 300)
+        return (numbers * scale).round() / scale + 0.0
+    levels = sorted(column.dropna().unique(), key=lambda level: (level.casefold(), level))
+    if levels == ["No", "Yes"]:
+        return column.map({"No": 0.0, "Yes": 1.0})
+    return column.astype(pd.CategoricalDtype(levels))
+
+
+def _doubts(X: pd.DataFrame, targets: list[pd.Series]) -> list[str]:
+    doubts = []
+    for name, column in X.items():
+        if (code := roles.suspected_gap_code(column)) is not None:
+            doubts.append(
+                f"Column {name!r} has the value {code}, far from the rest. If that means no value, "
+                f"add '{name}={code}' to `missing`."
+            )
+        for y in targets:
+            if (strength := roles.strength_alone(column, y)) >= GIVEAWAY:
+                doubts.append(
+                    f"Column {name!r} alone all but determines {y.name!r} "
+                    f"({'correlation' if y.dtype == 'float64' else 'AUC'} {strength:.3f}). "
+                    "Leave it out if it was recorded after the outcome or computed from it."
+                )
+    return doubts

@@ -1,0 +1,118 @@
+"""Turn a column of cells into numbers or tidy text, or say why that would be a guess."""
+
+import re
+from collections.abc import Collection
+
+import numpy as np
+import pandas as pd
+
+from clinrep.cohorts.layout import as_text, name_rows, tidy
+from clinrep.errors import InputError
+
+GAPS = ("", ".", "na", "n/a", "nan", "null", "<na>", "#n/a", "#null!", "#div/0!", "#value!", "#ref!", "#num!")
+YES, NO = ("yes", "y", "true", "checked"), ("no", "n", "false", "unchecked")
+SYNONYMS = ({"Yes": YES, "No": NO}, {"Male": ("male", "m"), "Female": ("female", "f")})
+LIMIT = r"[<>≤≥]=? ?-?\d{0,5}[.,]?\d{1,4}"  # "<0.5"
+UNKNOWN = r"(?i)[-–—?*]+|unk(nown)?|missing|none|n\.?[adk]\.?|not \w+|pending|refused|-?inf"
+GRADE = r"(?i)\d{1,2} ?([a-z+]|or more|- ?\d+)|none"  # "3a", "4+"
+SPACES = " \u00a0\u202f'’"
+NUMBER = {
+    mark: rf"[-+−]?((\d+|[1-9]\d{{0,2}}([{other}{SPACES}]\d{{3}})+)([{mark}]\d*)?|[{mark}]\d+)([eE][-+]?\d+)?"
+    for mark, other in (".,", ",.")
+}
+MONTH = "(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*"
+DATE = (
+    rf"(?i)(\w+,? )?(\d{{1,4}}[-/.] ?\d{{1,2}}[-/.] ?\d{{2,4}}|\d{{4}}[-/.]\d{{1,2}}[-/.]\d|\d{{1,2}}:\d\d"
+    rf"|\d{{1,2}}\w{{0,2}}[-/. ]*{MONTH}[-/., ]*\d{{2,4}}|{MONTH}[-. ]+\d{{1,4}})([ T:,].*)?"
+)
+
+
+def same_value(value: object) -> str:
+    """Return a key under which 7, "7.0" and "007" are equal, as are True, "Y" and 1."""
+    text = tidy(as_text(value)).casefold()
+    if text in YES + NO:
+        return str(int(text in YES))
+    return as_text(float(text.replace(",", "."))) if re.fullmatch(r"-?\d+([.,]\d+)?", text) else text
+
+
+def blank_gaps(column: pd.Series, codes: Collection[str]) -> pd.Series:
+    """Blank the usual ways to write a gap, and the user's own codes."""
+    numbers = [float(code) for code in codes if re.fullmatch(r"-?\d+(\.\d+)?", code)]
+    if column.dtype == "float64":
+        return column.mask(column.isin(numbers))
+    text = column.str.strip()
+    gaps = text.str.lower().isin([*GAPS, *(code.lower() for code in codes)])
+    if numbers:
+        gaps |= text.str.replace(r"[.,]0+$", "", regex=True).isin([as_text(number) for number in numbers])
+    return text.mask(gaps)
+
+
+def decimal_marks(text: pd.Series) -> set[str]:
+    """Return the decimal marks under which every value is a number: both for "1,234", none for words."""
+    values = text.dropna()
+    if values.str.fullmatch(r"0\d+|\d{16,}").any():  # codes, such as 007
+        return set()
+    return {mark for mark, pattern in NUMBER.items() if values.str.fullmatch(pattern).all()}
+
+
+def to_numbers(text: pd.Series, marks: set[str], usual: set[str]) -> pd.Series:
+    """Read a column that fits `marks`, in a file whose other numbers use the `usual` ones."""
+    if marks == {","} and "." in usual:
+        raise InputError(
+            "has commas in its numbers, while the file uses decimal points. Use points throughout."
+        )
+    if len(marks) == 2 and len(usual) != 1 and text.str.contains("[.,]").any():
+        raise InputError(
+            f"has numbers written like 1,234 or 1.234 ({name_rows(text.index[text.str.contains('[.,]')])}), "
+            "which could be decimals or thousands. Remove thousands separators, or save as an Excel workbook."
+        )
+    mark = min(marks if len(marks) == 1 else usual or marks)
+    plain = text.str.replace(f"[{',.'.replace(mark, '')}{SPACES}+]", "", regex=True)
+    return plain.str.replace(",", ".").str.replace("−", "-").astype("float64[pyarrow]").astype("float64")
+
+
+def check_not_numbers(text: pd.Series) -> None:
+    """Refuse a column of measurements that a few cells have turned into text."""
+    values = text.dropna()
+    if values.str.fullmatch(r"0\d+|\d{16,}").any() or values.str.fullmatch(DATE).mean() > 0.5:
+        return
+    numeric = values.str.fullmatch("|".join(f"({pattern})" for pattern in NUMBER.values()))
+    words = values[~numeric]
+    if words.empty:
+        raise InputError("mixes decimal points and decimal commas. Use one of them throughout.")
+    with_unit = words.str.fullmatch(r"[$£€] ?-?[\d.,]+|-?[\d.,]+ ?[%$£€]|-?[\d.,]+ [\pL/°]{1,8}")
+    if with_unit.mean() > 0.5 and words.nunique() > 10:
+        raise InputError(f"has units beside its numbers ({name_rows(words.index)}). Keep only the numbers.")
+    grades = words.str.fullmatch(GRADE).all() and values[numeric].str.fullmatch(r"\d").all()
+    if (numeric.mean() >= 0.5 and not grades) or (numeric.any() and words.str.fullmatch(LIMIT).any()):
+        # Other text could be a name, so it is never quoted.
+        harmless = words[words.str.fullmatch(LIMIT) | words.str.fullmatch(UNKNOWN)].unique()[:3]
+        example = f", such as {', '.join(map(repr, harmless))}" if len(harmless) else ""
+        raise InputError(
+            f"holds numbers but also text{example} ({name_rows(words.index)}). Replace the text with "
+            "a number, or list it in `missing` if it means that there is no value."
+        )
+
+
+def unify_spellings(text: pd.Series) -> pd.Series:
+    """Give Yes, yes and Y one spelling, and likewise values that differ only in capitals or spaces."""
+    counts = text.value_counts().sort_index().sort_values(ascending=False, kind="stable")
+    spelling = {value: tidy(value) for value in counts.index}
+    keys = {value.casefold() for value in spelling.values()}
+    if len(keys) == 1 and re.fullmatch(r"(\w)\1", min(keys)) and len(spelling) > 1:
+        return text  # the genotypes AA, Aa and aa
+    commonest: dict[str, str] = {}
+    for family in SYNONYMS:
+        words = {word: name for name, alike in family.items() for word in alike}
+        # A lone "N" or "M" among other letters means something else.
+        if keys <= set(words) or keys & {name.casefold() for name in family}:
+            commonest |= words
+    return text.map({old: commonest.setdefault(new.casefold(), new) for old, new in spelling.items()}).astype(
+        "str"
+    )
+
+
+def whole_if_possible(numbers: pd.Series) -> pd.Series:
+    if np.isinf(numbers).any():
+        raise InputError(f"has infinite values ({name_rows(numbers.index[np.isinf(numbers)])}). Blank them.")
+    return numbers.astype("int64") if ((numbers % 1 == 0) & (numbers.abs() < 2**53)).all() else numbers
