@@ -1,7 +1,11 @@
 """Five clinical prediction papers, replicated and given a second opinion."""
 
+import warnings
 from importlib import import_module
 from typing import Any
+
+# Dependencies look for notebook widgets that no lesson uses, and would say so in red.
+warnings.filterwarnings("ignore", "IProgress not found")
 
 _HOMES = {
     "BivariateLogit": "clinrep.methods.bivariate",

@@ -1,4 +1,4 @@
-"""The error for a user's mistake."""
+"""The errors that the command line tells without a traceback."""
 
 from collections.abc import Iterable
 from difflib import get_close_matches
@@ -10,6 +10,10 @@ class InputError(ValueError):
     def _render_traceback_(self) -> list[str]:
         # Jupyter shows this in place of a traceback.
         return [str(self)]
+
+
+class RunFailed(RuntimeError):
+    """A notebook stopped for a reason other than a user's mistake."""
 
 
 def refuse(problems: Iterable[str]) -> None:

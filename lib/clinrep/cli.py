@@ -1,0 +1,170 @@
+"""The `clinrep` command. Each command imports what it needs, so that `--help` answers at once."""
+
+import subprocess
+import sys
+from datetime import datetime
+from itertools import count
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from clinrep.errors import InputError, RunFailed, refuse, suggest
+
+app = typer.Typer(
+    help="Five clinical prediction papers as notebooks: the whole method, then a second opinion.",
+    add_completion=False,
+    no_args_is_help=True,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+Out = Annotated[Path | None, typer.Option(metavar="DIR", help="Where to write.")]
+
+
+@app.command(context_settings={"ignore_unknown_options": True})
+def run(
+    words: Annotated[
+        list[str], typer.Argument(metavar="NAME...|all [-p KEY VALUE]... [-f FILE.yml]", show_default=False)
+    ],
+    out: Out = None,
+    overwrite: Annotated[bool, typer.Option("--overwrite", help="Replace earlier results in DIR.")] = False,
+) -> None:
+    """Run notebooks, and write a report for each.
+
+    NAME is flu, gbs, mi, legionella, tacrolimus or own_data; all is the five papers.
+    -p sets a parameter, in every notebook that has it; -f reads several from a file.
+    `clinrep parameters NAME` lists them.
+    """
+    from clinrep.runs.parameters import PAPERS, check, declared, read_settings, unknown
+
+    names, typed, files = _split_words(words)
+    given: dict[str, Any] = {}
+    for path in files:
+        given |= read_settings(path)
+    given |= typed
+    out = out or Path(given.get("output_dir") or _new_dated_folder()).expanduser()
+    names = list(dict.fromkeys(each for name in names for each in (PAPERS if name == "all" else [name])))
+    refuse(unknown(given, {key: None for name in names for key in declared(name)}))
+    chosen = {name: {key: value for key, value in given.items() if key in declared(name)} for name in names}
+    for name, parameters in chosen.items():
+        check(name, parameters)
+
+    from clinrep.runs.execute import check_destination, run_notebook
+
+    for name in names:
+        check_destination(out / name, overwrite)
+    for name, parameters in chosen.items():
+        folder = run_notebook(name, parameters, out, overwrite, progress=True)
+        print(f"{name}: open {folder / 'report.html'}", flush=True)
+
+
+def _split_words(words: list[str]) -> tuple[list[str], dict[str, str], list[Path]]:
+    """Pick out `-p KEY VALUE`, which typer cannot repeat, and `-f`, which it would find inside a VALUE."""
+    names, typed, files = [], {}, []
+    while words:
+        word, *words = words
+        if word == "-p" and len(words) >= 2 and words[1] != "-p":
+            typed[words[0]], words = words[1], words[2:]
+        elif word == "-f" and words:
+            files.append(Path(words.pop(0)))
+        elif word.startswith("-"):
+            raise InputError(
+                f"Cannot use {word} here. The options are -p KEY VALUE, -f FILE.yml, --out DIR and --overwrite."
+            )
+        else:
+            names.append(word)
+    if not names:
+        raise InputError("Name a notebook to run, or all.")
+    return names, typed, files
+
+
+def _new_dated_folder() -> Path:
+    stamp = datetime.now().strftime("%Y-%m-%d_%H%M%S")
+    candidates = (Path("runs") / (f"{stamp}_{number}" if number > 1 else stamp) for number in count(1))
+    return next(folder for folder in candidates if not folder.exists())
+
+
+@app.command()
+def parameters(name: str) -> None:
+    """List a notebook's parameters and their defaults."""
+    from clinrep.runs.parameters import parameters_cell
+
+    print(parameters_cell(name))
+
+
+@app.command()
+def lab(folder: Annotated[Path, typer.Argument(metavar="[DIR]")] = Path("clinrep-lessons")) -> None:
+    """Copy the notebooks to DIR, keeping any you have edited, and open JupyterLab."""
+    from clinrep.runs.lab import copy_notebooks
+
+    for name in copy_notebooks(folder):
+        print(f"Kept your edited {name}. Delete it to get a fresh copy.", flush=True)
+    raise typer.Exit(subprocess.call([sys.executable, "-m", "jupyterlab"], cwd=folder))
+
+
+@app.command()
+def fetch(
+    names: Annotated[list[str] | None, typer.Argument(metavar="[NAME]...")] = None,
+    all_years: Annotated[bool, typer.Option("--all-years", help="VAERS to 2019, not just to 2006.")] = False,
+) -> None:
+    """Download the public data, to the folder that CLINREP_DATA names or else ~/clinrep-data."""
+    from clinrep.cohorts import downloads
+    from clinrep.locations import download_folder
+    from clinrep.runs.parameters import PAPERS
+
+    papers = list(PAPERS) if not names or "all" in names else names
+    refuse(
+        f"There is no public data for {name!r}.{suggest(name, PAPERS)}"
+        for name in papers
+        if name not in PAPERS
+    )
+    print(f"Files checked and ready in {download_folder()}: {len(downloads.fetch(papers, all_years))}.")
+
+
+@app.command()
+def sweep(
+    file: Annotated[Path, typer.Argument(metavar="FILE.yml")],
+    out: Out = None,
+    scheduler: Annotated[
+        str | None, typer.Option(metavar="ADDRESS", help="A Dask scheduler to run on.")
+    ] = None,
+) -> None:
+    """Run one notebook for many sets of parameters. Run it again to resume."""
+    from clinrep.runs.sweep import run_sweep
+
+    out = out or Path("runs") / file.stem
+    failures = run_sweep(file, out, scheduler)
+    print(f"Open {out / 'index.html'}")
+    if failures:
+        raise RunFailed("\n".join(f"Run {label} failed: {reason}" for label, reason in failures.items()))
+
+
+@app.command()
+def course(
+    out: Annotated[Path, typer.Option(metavar="DIR", help="Where to write.")] = Path("course"),
+) -> None:
+    """Write the students' site and notebooks, and the instructor's pack."""
+    from clinrep.course.build import build_course
+
+    print(f"Open {build_course(out)}")
+
+
+@app.command()
+def record(
+    names: Annotated[list[str], typer.Argument(metavar="NAME...")],
+    out: Annotated[Path, typer.Option(metavar="DIR", help="Where to write.")] = Path("runs/recorded"),
+    jobs: Annotated[int, typer.Option(min=1, help="Seeds to run at once.")] = 2,
+) -> None:
+    """Recompute results that the lessons show as recorded, such as flu_public or flu_seeds."""
+    from clinrep.runs.recordings import make_recording
+
+    for name in names:
+        print(f"Wrote {make_recording(name, out, jobs)}")
+
+
+def main() -> None:
+    try:
+        app()
+    except (InputError, OSError, RunFailed) as error:
+        print(error, file=sys.stderr)
+        sys.exit(1 if isinstance(error, RunFailed) else 2)

@@ -1,0 +1,46 @@
+"""results.json."""
+
+import json
+import platform
+from importlib.metadata import version
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from pydantic_core import to_json
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+FORMAT = 1
+PACKAGES = ("clinrep", "numpy", "scipy", "pandas", "scikit-learn", "statsmodels", "pgmpy")
+
+
+def assemble(
+    notebook: str,
+    settings: dict[str, Any],
+    data: dict[str, Any],
+    metrics: "pd.DataFrame",
+    facts: dict[str, Any],
+) -> dict[str, Any]:
+    """Return a run's results in plain JSON types, with null for what is not defined."""
+    results = {
+        "format": FORMAT,
+        "notebook": notebook,
+        "parameters": {name: value for name, value in settings.items() if name != "output_dir"},
+        "versions": {"python": platform.python_version()} | {name: version(name) for name in PACKAGES},
+        "data": data,
+        "metrics": metrics.to_dict("records"),
+        "facts": facts,
+    }
+    return json.loads(to_json(results, inf_nan_mode="null", fallback=_plain))
+
+
+def _plain(value: Any) -> Any:
+    return value.to_dict() if hasattr(value, "to_dict") else value.tolist()
+
+
+def write_results(folder: Path, results: dict[str, Any], figures: dict[str, bytes]) -> None:
+    (folder / "figures").mkdir(parents=True, exist_ok=True)
+    for name, image in figures.items():
+        (folder / "figures" / f"{name}.png").write_bytes(image)
+    (folder / "results.json").write_bytes(to_json(results, indent=1) + b"\n")
