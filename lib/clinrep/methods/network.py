@@ -13,7 +13,7 @@ from numpy.typing import ArrayLike
 
 Loss = Literal["squared", "log"]
 
-CACHE_BYTES = 400_000  # one chunk's hidden activations should stay in the processor's cache
+CACHE_BYTES = 800_000  # one chunk's hidden activations should stay in the processor's cache
 SATURATION = 30.0  # beyond this a sigmoid is flat, and subnormal numbers would slow it down
 
 

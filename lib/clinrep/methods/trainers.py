@@ -20,7 +20,7 @@ Steps = Iterator[tuple[np.ndarray, np.ndarray]]
 DirectionRule = Callable[[np.ndarray, np.ndarray, np.ndarray, np.ndarray], np.ndarray]
 
 TINY = 1e-30
-LONGEST_STEP = 4.0  # longer steps throw sigmoids into saturation, where they stop learning
+LONGEST_STEP = 2.0  # longer steps throw sigmoids into saturation, where they stop learning
 
 
 def gradient_descent(objective: Objective, weights: np.ndarray, rate: float, momentum: float = 0) -> Steps:
@@ -58,12 +58,12 @@ def conjugate_gradient(objective: Objective, weights: np.ndarray) -> Steps:
 
 
 def one_step_secant(objective: Objective, weights: np.ndarray) -> Steps:
-    """Battiti (1992): BFGS that remembers only the last step."""
+    """Battiti (1992): BFGS that remembers only the last step, scaled as in Shanno (1978)."""
 
     def rule(step: np.ndarray, change: np.ndarray, gradient: np.ndarray, last: np.ndarray) -> np.ndarray:
         bend = np.vecdot(step, change)
         of_change = _ratio(np.vecdot(step, gradient), bend)
-        of_step = _ratio(np.vecdot(change, gradient) - (bend + np.vecdot(change, change)) * of_change, bend)
+        of_step = _ratio(np.vecdot(change, gradient) - 2 * np.vecdot(change, change) * of_change, bend)
         return of_step[:, None] * step + of_change[:, None] * change - gradient
 
     return _descend(objective, weights, rule)
@@ -71,7 +71,10 @@ def one_step_secant(objective: Objective, weights: np.ndarray) -> Steps:
 
 def bfgs(objective: Objective, weights: np.ndarray) -> Steps:
     """Quasi-Newton directions from a running estimate of the inverse Hessian."""
-    inverse = np.tile(np.eye(weights.shape[1], dtype=weights.dtype), (len(weights), 1, 1))
+    # The identity suits a summed loss, and ours is a mean.
+    inverse = np.tile(
+        objective.targets.size * np.eye(weights.shape[1], dtype=weights.dtype), (len(weights), 1, 1)
+    )
 
     def rule(step: np.ndarray, change: np.ndarray, gradient: np.ndarray, last: np.ndarray) -> np.ndarray:
         bend = np.vecdot(step, change)

@@ -1,0 +1,83 @@
+"""CPU seconds per network, trained in a stack here and one at a time by scikit-learn and R's nnet.
+
+All three minimise the same penalised log loss, the only loss they share, for the same number of
+iterations. The penalty keeps any of them from stopping early on a perfect fit.
+"""
+
+import shutil
+import subprocess
+import tempfile
+import time
+import warnings
+from pathlib import Path
+
+import numpy as np
+from sklearn.exceptions import ConvergenceWarning
+from sklearn.neural_network import MLPClassifier
+
+from clinrep.methods.network import Architecture, Objective
+from clinrep.methods.trainers import train
+
+SHAPE = Architecture(inputs=20, hidden=8)
+ITERATIONS = 100
+DECAY = 0.01  # times the sum of squared weights, added to the summed loss
+
+NNET = """
+settings <- commandArgs(TRUE)
+data <- as.matrix(read.table(settings[1]))
+numbers <- as.numeric(settings[-1])
+set.seed(numbers[1])
+fit <- function() nnet::nnet(data[, -1], data[, 1], size = numbers[3], maxit = numbers[4], decay = numbers[5],
+                             entropy = TRUE, abstol = 0, reltol = 0, trace = FALSE)$value / nrow(data)
+invisible(fit())
+seconds <- system.time(losses <- replicate(numbers[2], fit()))
+cat(seconds[1] + seconds[2], losses)
+"""
+
+
+def with_clinrep(X, y, networks, seed):
+    began = time.process_time()
+    weights = SHAPE.random_weights(networks, np.random.default_rng(seed))
+    objective = Objective(SHAPE, X.astype(np.float32), y, "log", DECAY / len(y))
+    losses = train(objective, weights, "cg", ITERATIONS).loss[:, -1]
+    return time.process_time() - began, losses
+
+
+def with_scikit_learn(X, y, networks, seed):
+    settings = {"solver": "lbfgs", "alpha": 2 * DECAY, "max_iter": ITERATIONS, "tol": 0}
+    began = time.process_time()
+    with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
+        losses = [  # scikit-learn leaves biases unpenalised, which lowers its loss a little
+            MLPClassifier((SHAPE.hidden,), "logistic", random_state=seed + start, **settings).fit(X, y).loss_
+            for start in range(networks)
+        ]
+    return time.process_time() - began, losses
+
+
+def with_nnet(X, y, networks, seed):
+    with tempfile.TemporaryDirectory() as folder:
+        script, data = Path(folder, "nnet.R"), Path(folder, "data.txt")
+        script.write_text(NNET, encoding="utf-8")
+        np.savetxt(data, np.column_stack([y, X]))
+        command = [shutil.which("Rscript"), script, data, seed, networks, SHAPE.hidden, ITERATIONS, DECAY]
+        printed = subprocess.run(list(map(str, command)), capture_output=True, text=True, check=True).stdout
+    seconds, *losses = map(float, printed.split())
+    return seconds, losses
+
+
+def rows(scale, seed):
+    rng = np.random.default_rng(seed)
+    X = rng.normal(size=(102 * scale, SHAPE.inputs))
+    y = (0.7 * X[:, :4].sum(axis=1) + rng.logistic(size=len(X)) > 1).astype(int)
+    tools = [("clinrep", with_clinrep, 600), ("scikit-learn", with_scikit_learn, 60)]
+    if shutil.which("Rscript"):
+        tools.append(("nnet", with_nnet, 60))
+    for tool, fit, networks in tools:
+        seconds, losses = fit(X, y, networks, seed)
+        yield {
+            "job": f"One network, {SHAPE.hidden} hidden units, {ITERATIONS} iterations",
+            "size": f"{len(X):,} × {SHAPE.inputs}",
+            "tool": tool,
+            "seconds": seconds / networks,
+            "quality": f"loss {np.mean(losses):.4f}, mean of {networks} starts",
+        }
