@@ -1,0 +1,48 @@
+"""The 2 x 2 table of two yes/no outcomes, from its margins and odds ratio (Plackett, 1965)."""
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy.special import expit
+
+CELLS = ("neither", "second only", "first only", "both")  # a pair's position is 2 * first + second
+PAIRS = np.array([[0, 0], [0, 1], [1, 0], [1, 1]])
+
+
+def cell_of(Y: ArrayLike) -> np.ndarray:
+    """Return each pair of outcomes as its position in CELLS."""
+    return np.asarray(Y, dtype=int) @ [2, 1]
+
+
+def joint_probabilities(first: ArrayLike, second: ArrayLike, log_odds_ratio: float) -> np.ndarray:
+    """Return the four probabilities, shape (4, n), given each outcome's log odds.
+
+    The textbook root divides by (odds ratio - 1) and finds three cells by subtraction. This form does
+    neither, so it holds at an odds ratio of 1 and a tiny cell keeps its digits.
+    """
+    if log_odds_ratio < 0:
+        return joint_probabilities(first, np.negative(second), -log_odds_ratio)[[1, 0, 3, 2]]
+    # The limits keep every product above the smallest float.
+    logits = np.clip(np.array([first, second], dtype=float), -200, 200)
+    excess = np.expm1(min(log_odds_ratio, 100))
+    (p1, p2), (q1, q2) = expit(logits), expit(-logits)
+    gap = p1 * q2 - p2 * q1
+    root = 1 + np.sqrt(1 + 2 * excess * (p1 * q2 + p2 * q1) + (excess * gap) ** 2)
+    both = 2 * (1 + excess) * p1 * p2 / (root + excess * (p1 + p2))
+    neither = 2 * (1 + excess) * q1 * q2 / (root + excess * (q1 + q2))
+    # The two mixed cells have a known difference and a known product.
+    product = both * neither / (1 + excess)
+    larger = (np.abs(gap) + np.sqrt(gap**2 + 4 * product)) / 2
+    smaller = product / larger
+    return np.array([neither, np.where(gap > 0, smaller, larger), np.where(gap > 0, larger, smaller), both])
+
+
+def log_gradients(table: np.ndarray) -> np.ndarray:
+    """Differentiate each cell's log by the two log odds and the log odds ratio: shape (3, 4, n)."""
+    p00, p01, p10, p11 = table
+    inverse = 1 / table
+    harmonic = 1 / inverse.sum(axis=0)
+    r00, r01, r10, r11 = inverse * harmonic
+    spread1, spread2 = (p10 + p11) * (p00 + p01), (p01 + p11) * (p00 + p10)
+    a, b = spread1 * (r01 + r11), spread1 * (r00 + r10)
+    c, d = spread2 * (r10 + r11), spread2 * (r00 + r01)
+    return inverse * np.array([[-a, -b, a, b], [-c, c, -d, d], [harmonic, -harmonic, -harmonic, harmonic]])
