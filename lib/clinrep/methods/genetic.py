@@ -1,0 +1,67 @@
+"""A genetic algorithm over rows of real numbers, and the random search that it should beat."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from clinrep.errors import refuse
+
+
+@dataclass(frozen=True)
+class GeneticSearch:
+    """Tournament selection, blend crossover, normal mutation and elitism.
+
+    `crossover` is the chance that a child has two parents, and `mutation` the chance that each of its
+    numbers is nudged. With `breed=False` every child is a fresh random draw: random search at equal cost.
+    """
+
+    population: int = 50
+    generations: int = 100
+    crossover: float = 0.8
+    mutation: float = 0.05
+    mutation_size: float = 0.5
+    elite: int = 2
+    breed: bool = True
+
+    def __post_init__(self) -> None:
+        rules = {
+            "elite must be at least 1, and smaller than population.": 1 <= self.elite < self.population,
+            "generations must be at least 1.": self.generations >= 1,
+            "crossover must be from 0 to 1.": 0 <= self.crossover <= 1,
+            "mutation must be from 0 to 1.": 0 <= self.mutation <= 1,
+            "mutation_size must not be negative.": self.mutation_size >= 0,
+        }
+        refuse(rule for rule, kept in rules.items() if not kept)
+
+    def minimise(
+        self,
+        error: Callable[[np.ndarray], np.ndarray],
+        draw: Callable[[int, np.random.Generator], np.ndarray],
+        rng: np.random.Generator,
+    ) -> tuple[np.ndarray, pd.DataFrame]:
+        """Return the best row found, and each generation's best and average error."""
+        rows, born = draw(self.population, rng), self.population - self.elite
+        errors = error(rows)
+        history = [(errors.min(), errors.mean())]
+        for _ in range(self.generations):
+            children = self._children(rows, errors, born, rng) if self.breed else draw(born, rng)
+            kept = np.argsort(errors, kind="stable")[: self.elite]
+            rows, errors = np.vstack([rows[kept], children]), np.append(errors[kept], error(children))
+            history.append((errors.min(), errors.mean()))
+        return rows[errors.argmin()], pd.DataFrame(history, columns=["best", "average"]).rename_axis(
+            "generation"
+        )
+
+    def _children(
+        self, rows: np.ndarray, errors: np.ndarray, born: int, rng: np.random.Generator
+    ) -> np.ndarray:
+        one, other = rng.integers(len(rows), size=(2, 2, born))
+        mother, father = rows[np.where(errors[one] <= errors[other], one, other)]
+        # Reaching a little beyond both parents keeps the population from collapsing to its mean.
+        blend = rng.uniform(-0.25, 1.25, mother.shape) * (rng.random((born, 1)) < self.crossover)
+        children = mother + blend * (father - mother)
+        mutated = rng.random(children.shape) < self.mutation
+        children[mutated] += rng.normal(0, self.mutation_size, mutated.sum())
+        return children
