@@ -1,0 +1,113 @@
+"""Two networks that judge a patient by distance: to cluster centres, or to every training patient."""
+
+from collections.abc import Sequence
+from typing import Self
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+from scipy.special import softmax
+from sklearn.cluster import KMeans
+from sklearn.linear_model import Ridge
+from sklearn.metrics.pairwise import euclidean_distances
+from sklearn.model_selection import GroupKFold
+from sklearn.utils import gen_batches
+
+from clinrep.errors import InputError
+from clinrep.methods.binary import BinaryClassifier
+
+_ROWS_AT_ONCE = 500  # bounds the memory that a table of distances takes
+_MOST_ROWS = 5000  # larger tables are sampled wherever time would grow with the square of their size
+
+
+def _candidate_widths(multiples: Sequence[float], X: NDArray) -> NDArray:
+    """Scale the widths by the patients' typical distance from their mean, so one list suits any table."""
+    if len(multiples) == 0 or min(multiples) <= 0:
+        raise InputError(f"`widths` must list one or more numbers above 0, not {multiples!r}.")
+    return np.asarray(multiples) * (np.sqrt(X.var(axis=0).sum()) or 1.0)
+
+
+def _sample(X: NDArray, events: NDArray, groups: ArrayLike | None) -> tuple[NDArray, NDArray, NDArray]:
+    """Return at most `_MOST_ROWS` rows in random order: their inputs, outcomes and patients."""
+    rows = np.random.default_rng(0).permutation(len(X))[:_MOST_ROWS]
+    return X[rows], events[rows], rows if groups is None else np.asarray(groups)[rows]
+
+
+class RadialBasisNetwork(BinaryClassifier):
+    """Gaussian units on k-means centres, then one linear output unit clipped to 0..1.
+
+    There are `centre_share` as many centres as training rows, up to `max_centres`. Of `widths`, the one
+    with the least squared error over five patient-grouped folds becomes `width_`. `alpha` is the output
+    unit's ridge penalty.
+    """
+
+    def __init__(
+        self,
+        centre_share: float = 0.5,
+        widths: Sequence[float] = (0.125, 0.25, 0.5, 1, 2, 4),
+        alpha: float = 0.1,
+        max_centres: int = 300,
+        random_state: int | None = 0,
+    ) -> None:
+        self.centre_share = centre_share
+        self.widths = widths
+        self.alpha = alpha
+        self.max_centres = max_centres
+        self.random_state = random_state
+
+    def fit(self, X: ArrayLike, y: ArrayLike, groups: ArrayLike | None = None) -> Self:
+        all_inputs, all_events = self._training_data(X, y)
+        inputs, events, patients = _sample(all_inputs, all_events, groups)
+        if not 0 < self.centre_share <= 1:
+            raise InputError(f"`centre_share` must be above 0 and at most 1, not {self.centre_share}.")
+        widths = _candidate_widths(self.widths, inputs)
+        distinct_rows = len(np.unique(inputs, axis=0))
+        centres = min(max(1, int(self.centre_share * len(inputs))), self.max_centres, distinct_rows)
+        self.centres_ = KMeans(centres, random_state=self.random_state).fit(inputs).cluster_centers_
+
+        errors = [self._held_out_error(self._hidden(inputs, width), events, patients) for width in widths]
+        self.width_ = float(widths[np.argmin(errors)])
+        self.output_ = Ridge(self.alpha).fit(self._hidden(all_inputs, self.width_), all_events)
+        return self
+
+    def _hidden(self, X: NDArray, width: float) -> NDArray:
+        return np.exp(-euclidean_distances(X, self.centres_, squared=True) / (2 * width**2))
+
+    def _held_out_error(self, hidden: NDArray, events: NDArray, patients: NDArray) -> float:
+        error = 0.0
+        for train, test in GroupKFold(min(5, len(np.unique(patients)))).split(hidden, groups=patients):
+            output = Ridge(self.alpha).fit(hidden[train], events[train]).predict(hidden[test])
+            error += np.sum((output.clip(0, 1) - events[test]) ** 2)
+        return error
+
+    def _risk(self, X: NDArray) -> NDArray:
+        return self.output_.predict(self._hidden(X, self.width_)).clip(0, 1)
+
+
+class ProbabilisticNetwork(BinaryClassifier):
+    """Specht's network: Bayes' rule on a Gaussian Parzen window for each class, with observed priors.
+
+    Of `widths`, the one with the least squared error when each patient is left out in turn becomes
+    `width_`. In a large table, a random 5,000 rows are remembered, and 500 of them make that choice.
+    """
+
+    def __init__(self, widths: Sequence[float] = (0.05, 0.07, 0.1, 0.14, 0.2, 0.28, 0.4, 0.56, 0.8)) -> None:
+        self.widths = widths
+
+    def fit(self, X: ArrayLike, y: ArrayLike, groups: ArrayLike | None = None) -> Self:
+        self.patterns_, self.events_, patients = _sample(*self._training_data(X, y), groups)
+        widths = _candidate_widths(self.widths, self.patterns_)
+        judged = slice(_ROWS_AT_ONCE)
+        distances = euclidean_distances(self.patterns_[judged], self.patterns_, squared=True)
+        distances[patients[judged, None] == patients] = np.inf
+        errors = [np.sum((self._vote(distances, width) - self.events_[judged]) ** 2) for width in widths]
+        self.width_ = float(widths[np.argmin(errors)])
+        return self
+
+    def _vote(self, squared_distances: NDArray, width: float) -> NDArray:
+        # softmax keeps the vote defined for a patient so remote that every window underflows.
+        return (softmax(-squared_distances / (2 * width**2), axis=1) @ self.events_).clip(0, 1)
+
+    def _risk(self, X: NDArray) -> NDArray:
+        batches = gen_batches(len(X), _ROWS_AT_ONCE)
+        distances = (euclidean_distances(X[batch], self.patterns_, squared=True) for batch in batches)
+        return np.concatenate([self._vote(batch, self.width_) for batch in distances])
