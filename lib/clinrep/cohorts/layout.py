@@ -1,5 +1,6 @@
 """Find the table in a sheet or text file: below any title, above any totals."""
 
+import re
 import unicodedata
 from collections.abc import Iterable
 from datetime import datetime
@@ -8,7 +9,7 @@ import pandas as pd
 
 from clinrep.errors import InputError
 
-SUMMARY = r"(?i)(grand |sub)?(totals?|sum|mean|average)\b.{0,20}"
+SUMMARY = r"(?i)(grand |sub)?(totals?|sum|mean|average)( ?\(.*\))?:?"
 EMPTY = "The file holds no table. It needs a row of column names, then a row for each patient."
 
 
@@ -57,7 +58,7 @@ def find_table(grid: Grid) -> tuple[pd.DataFrame, list[str]]:
         [f"The column names are in row {top}; the rows above were skipped."] if top > cells.index[0] else []
     )
 
-    ends = [row for row, values in body.tail(10).iterrows() if not _is_footer(values)]
+    ends = [row for row, values in body.tail(10).iterrows() if not _is_footer(values, body)]
     footer = body.tail(10).loc[ends[-1] + 1 if ends else 0 :].index
     skipped = footer.union(body.index[(body == header).all(axis=1)])
     if len(skipped):
@@ -68,7 +69,7 @@ def find_table(grid: Grid) -> tuple[pd.DataFrame, list[str]]:
 
     used = (header != "") | (body != "").any()
     usual = lengths[body.index].mode()[0]
-    if not (header.index[used].max() < min(usual, lengths[top])):
+    if header.index[used].max() >= min(usual, lengths[top]):
         usual = lengths[top]
     ragged = body.index[lengths[body.index] != usual]
     if len(ragged):
@@ -88,16 +89,19 @@ def name_rows(rows: pd.Index) -> str:
 def _header_row(opening: pd.DataFrame) -> int:
     """Return the row with most words that do not recur in their column."""
     opening = opening.drop_duplicates()
-    worded = opening.apply(lambda column: column.str.contains(r"\pL") & ~column.duplicated(keep=False))
-    top = int(worded.sum(axis=1).idxmax())
+    worded = opening.apply(lambda column: column.str.contains(r"\pL"))
+    unique_words = (worded & ~opening.apply(pd.Series.duplicated, keep=False)).sum(axis=1)
+    top = int(unique_words.idxmax())
     filled = (opening != "").sum(axis=1)
     patients_above = (filled.loc[: top - 1] >= max(filled[top], 3)).any()
-    if patients_above or worded.loc[top].sum() <= filled[top] * 2 / 3:
+    if patients_above or worded.loc[top].sum() <= filled[top] * 2 / 3 or unique_words[top] <= filled[top] / 2:
         raise InputError("No row of column names was found. Put one above the first patient, in words.")
     return top
 
 
-def _is_footer(values: pd.Series) -> bool:
+def _is_footer(values: pd.Series, body: pd.DataFrame) -> bool:
     filled = values[values != ""]
     footnote = len(values) > 2 and filled.index.tolist() == [values.index[0]] and " " in filled.iloc[0]
-    return footnote or bool(filled.head(1).str.fullmatch(SUMMARY).all())
+    # "Average" is a category, not a summary, if other rows have it too.
+    summary = re.fullmatch(SUMMARY, filled.iloc[0]) and (body[filled.index[0]] == filled.iloc[0]).sum() == 1
+    return bool(footnote or summary)

@@ -13,11 +13,12 @@ from clinrep.cohorts import redcap, roles
 from clinrep.cohorts.cohort import Cohort, Task
 from clinrep.cohorts.layout import as_text, name_rows, tidy
 from clinrep.cohorts.reading import inspect_table
-from clinrep.cohorts.values import same_value
+from clinrep.cohorts.values import holds_codes, same_value
 from clinrep.errors import InputError, refuse, suggest
 
 MAX_LEVELS = 200
 GIVEAWAY = 0.995
+RARE = "(rare)"
 
 
 def own_cohort(
@@ -70,7 +71,8 @@ def own_cohort(
 
     offered = [name for name in named or frame if name not in outcomes + identifier]
     inputs = _choose_inputs(frame, offered, bool(named), table.problems, problems, notes)
-    X = pd.DataFrame({name: _as_input(frame[name]) for name in inputs}, index=frame.index)
+    columns = {name: _as_input(_hide_lone_categories(frame[name], groups, notes)) for name in inputs}
+    X = pd.DataFrame(columns, index=frame.index)
     doubts = _doubts(X, targets)
     if named:
         notes += doubts
@@ -138,8 +140,6 @@ def _outcome(
     if task == "continuous" or (task is None and event is None and len(levels) > 4):
         if not is_numeric_dtype(column) or len(levels) == 2:
             raise InputError(f"{has}, and is not a measurement. Choose a column of numbers on a scale.")
-        if (code := roles.suspected_gap_code(column)) is not None:
-            raise InputError(f"has the value {code}, far from the rest. List it in `missing`, or correct it.")
         return _as_input(column)
     if len(levels) > 2:
         raise InputError(f"{has}, but needs two. Recode it, or list those that mean unknown in `missing`.")
@@ -157,7 +157,7 @@ def _outcome(
 
 
 def _check_enough(y: pd.Series, groups: pd.Series | None, folds: int) -> None:
-    patients = pd.Series(np.arange(len(y)) if groups is None else groups.to_numpy(), index=y.index)
+    patients = _patients(y, groups)
     if y.dtype == "float64":
         counts = {"patients": (patients.nunique(), 2 * folds)}
     else:
@@ -209,6 +209,22 @@ def _choose_inputs(
     return inputs
 
 
+def _hide_lone_categories(column: pd.Series, groups: pd.Series | None, notes: list[str]) -> pd.Series:
+    """Rename text that only one patient has: it may be a name or a remark, and Table 1 would print it."""
+    if is_numeric_dtype(column) or set(column.dropna()) == {"Yes", "No"}:
+        return column
+    lone = _patients(column, groups).groupby(column).transform("nunique") == 1
+    if lone.any():
+        notes.append(f"In {column.name!r}, categories that only one patient has are pooled as {RARE!r}.")
+    if holds_codes(column):
+        notes.append(f"{column.name!r} has codes with leading zeros, so it was read as categories.")
+    return column.mask(lone, RARE)
+
+
+def _patients(column: pd.Series, groups: pd.Series | None) -> pd.Series:
+    return pd.Series(np.arange(len(column)) if groups is None else groups.to_numpy(), index=column.index)
+
+
 def _as_input(column: pd.Series) -> pd.Series:
     """Return floats (1 and 0 for Yes and No) or sorted categories, whatever the file's format."""
     if is_numeric_dtype(column):
@@ -224,12 +240,13 @@ def _as_input(column: pd.Series) -> pd.Series:
 
 def _doubts(X: pd.DataFrame, targets: list[pd.Series]) -> list[str]:
     doubts = []
-    for name, column in X.items():
+    for column in [*targets, *(X[name] for name in X)]:
         if (code := roles.suspected_gap_code(column)) is not None:
             doubts.append(
-                f"Column {name!r} has the value {code}, far from the rest. If that means no value, "
-                f"add '{name}={code}' to `missing`."
+                f"Column {column.name!r} has the value {code}, far from the rest. If that means no value, "
+                f"add '{column.name}={code}' to `missing`."
             )
+    for name, column in X.items():
         for y in targets:
             if (strength := roles.strength_alone(column, y)) >= GIVEAWAY:
                 doubts.append(

@@ -71,11 +71,10 @@ def inspect_table(path: str | Path, missing: Iterable[object] | None = None) -> 
 
 def _usual_marks(text: pd.Series, evidence: set[str], delimiter: str | None) -> set[str]:
     """Return the decimal marks that the rest of the file vouches for."""
-    if delimiter == ";":
+    if delimiter == ";" or (delimiter in ("\t", "|") and evidence == {","}):
         return evidence if len(evidence) == 1 else set()
-    if not evidence and not text.str.contains(",", regex=False).any():
-        return {"."}
-    return {"."} if "." in evidence else evidence
+    in_doubt = text.str.contains(",", regex=False).any() or (delimiter == "," and evidence == {","})
+    return evidence & {"."} if in_doubt else {"."}
 
 
 def _name_columns(header: list[str]) -> tuple[list[str], dict[str, str]]:
@@ -102,6 +101,6 @@ def _apply_labels(column: pd.Series, labels: dict[Any, str], codes: list[str], n
     column = column.mask(written.isin(list(by_code)) & labelled.isna())
     if labelled.count() == column.count():
         return labelled
-    if labelled.any():
+    if labelled.count():
         notes.append(f"Only some values of {column.name!r} have labels, so it was read by its codes.")
     return column

@@ -42,7 +42,7 @@ def could_key_patients(column: pd.Series) -> bool:
     many = distinct > 20 and len(values) < 20 * distinct
     if _named(name, PERSONAL_NAME):
         return many and len(values) > 1.5 * distinct and _named(name, rf"(({PERSON}|full) ?)?name")
-    coded = not is_numeric_dtype(values) and values.str.fullmatch(CODE).all()
+    coded = not is_numeric_dtype(values) and (values.str.fullmatch(CODE) & ~values.str.fullmatch(DATE)).all()
     return many and not _named(name, r".*(zip|post|icd|diag).*") and (coded or _named(name, ".* id"))
 
 
@@ -84,6 +84,8 @@ def suspected_gap_code(column: pd.Series) -> int | None:
     """Return a value such as 999 or -99 that lies further from the others than they spread."""
     if not is_numeric_dtype(column):
         return None
+    if set(column.dropna().unique()) in ({0, 1, 9}, {1, 2, 9}):
+        return 9
     codes = column.isin([-9999, -999, -99, -9, 99, 888, 999, 9999, 99999])
     rest = column[~codes].dropna()
     if len(rest) < 10:

@@ -1,6 +1,7 @@
 """Turn a column of cells into numbers or tidy text, or say why that would be a guess."""
 
 import re
+import unicodedata
 from collections.abc import Collection
 
 import numpy as np
@@ -15,6 +16,7 @@ SYNONYMS = ({"Yes": YES, "No": NO}, {"Male": ("male", "m"), "Female": ("female",
 LIMIT = r"[<>≤≥]=? ?-?\d{0,5}[.,]?\d{1,4}"  # "<0.5"
 UNKNOWN = r"(?i)[-–—?*]+|unk(nown)?|missing|none|n\.?[adk]\.?|not \w+|pending|refused|-?inf"
 GRADE = r"(?i)\d{1,2} ?([a-z+]|or more|- ?\d+)|none"  # "3a", "4+"
+TYPOGRAPHY = str.maketrans("‘’“”–—−", "''\"\"---")
 SPACES = " \u00a0\u202f'’"
 NUMBER = {
     mark: rf"[-+−]?((\d+|[1-9]\d{{0,2}}([{other}{SPACES}]\d{{3}})+)([{mark}]\d*)?|[{mark}]\d+)([eE][-+]?\d+)?"
@@ -47,10 +49,15 @@ def blank_gaps(column: pd.Series, codes: Collection[str]) -> pd.Series:
     return text.mask(gaps)
 
 
+def holds_codes(text: pd.Series) -> bool:
+    """Whether digits here are labels, such as 007, that reading as numbers would change."""
+    return bool(text.str.fullmatch(r"0\d+|\d{16,}").any() and not text.str.fullmatch(r"-?\d*[.,]\d+").any())
+
+
 def decimal_marks(text: pd.Series) -> set[str]:
     """Return the decimal marks under which every value is a number: both for "1,234", none for words."""
     values = text.dropna()
-    if values.str.fullmatch(r"0\d+|\d{16,}").any():  # codes, such as 007
+    if holds_codes(values):
         return set()
     return {mark for mark, pattern in NUMBER.items() if values.str.fullmatch(pattern).all()}
 
@@ -74,7 +81,7 @@ def to_numbers(text: pd.Series, marks: set[str], usual: set[str]) -> pd.Series:
 def check_not_numbers(text: pd.Series) -> None:
     """Refuse a column of measurements that a few cells have turned into text."""
     values = text.dropna()
-    if values.str.fullmatch(r"0\d+|\d{16,}").any() or values.str.fullmatch(DATE).mean() > 0.5:
+    if holds_codes(values) or values.str.fullmatch(DATE).mean() > 0.5:
         return
     numeric = values.str.fullmatch("|".join(f"({pattern})" for pattern in NUMBER.values()))
     words = values[~numeric]
@@ -95,21 +102,23 @@ def check_not_numbers(text: pd.Series) -> None:
 
 
 def unify_spellings(text: pd.Series) -> pd.Series:
-    """Give Yes, yes and Y one spelling, and likewise values that differ only in capitals or spaces."""
+    """Give Yes, yes and Y one spelling, and values that differ only in how they were typed their commonest."""
     counts = text.value_counts().sort_index().sort_values(ascending=False, kind="stable")
-    spelling = {value: tidy(value) for value in counts.index}
-    keys = {value.casefold() for value in spelling.values()}
-    if len(keys) == 1 and re.fullmatch(r"(\w)\1", min(keys)) and len(spelling) > 1:
+    keys = {value: _however_typed(value) for value in counts.index}
+    distinct = set(keys.values())
+    if len(distinct) == 1 and re.fullmatch(r"(\w)\1", min(distinct)):
         return text  # the genotypes AA, Aa and aa
-    commonest: dict[str, str] = {}
+    chosen: dict[str, str] = {}
     for family in SYNONYMS:
         words = {word: name for name, alike in family.items() for word in alike}
         # A lone "N" or "M" among other letters means something else.
-        if keys <= set(words) or keys & {name.casefold() for name in family}:
-            commonest |= words
-    return text.map({old: commonest.setdefault(new.casefold(), new) for old, new in spelling.items()}).astype(
-        "str"
-    )
+        if distinct <= set(words) or distinct & {name.casefold() for name in family}:
+            chosen |= words
+    return text.map({value: chosen.setdefault(key, tidy(value)) for value, key in keys.items()}).astype("str")
+
+
+def _however_typed(value: str) -> str:
+    return unicodedata.normalize("NFKC", tidy(value)).translate(TYPOGRAPHY).casefold().rstrip(".")
 
 
 def whole_if_possible(numbers: pd.Series) -> pd.Series:
