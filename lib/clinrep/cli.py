@@ -59,7 +59,7 @@ def run(
 
 
 def _split_words(words: list[str]) -> tuple[list[str], dict[str, str], list[Path]]:
-    """Pick out `-p KEY VALUE`, which typer cannot repeat, and `-f`, which it would find inside a VALUE."""
+    """Pick out `-p KEY VALUE`, which typer cannot repeat, and `-f`, which it would find in a VALUE."""
     names, typed, files = [], {}, []
     while words:
         word, *words = words
@@ -69,7 +69,7 @@ def _split_words(words: list[str]) -> tuple[list[str], dict[str, str], list[Path
             files.append(Path(words.pop(0)))
         elif word.startswith("-"):
             raise InputError(
-                f"Cannot use {word} here. The options are -p KEY VALUE, -f FILE.yml, --out DIR and --overwrite."
+                f"Cannot use {word} so. Options are -p KEY VALUE, -f FILE.yml, --out DIR, --overwrite."
             )
         else:
             names.append(word)

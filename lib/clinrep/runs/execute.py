@@ -8,6 +8,7 @@ import shutil
 import sys
 from collections.abc import Mapping
 from pathlib import Path
+from subprocess import DEVNULL
 from tempfile import TemporaryDirectory
 from typing import Any
 
@@ -32,7 +33,8 @@ class _ThisPython(AsyncKernelManager):
 
     async def start_kernel(self, **options: Any) -> None:  # type: ignore[override]
         # IPython's history file is no place for a run on patient data.
-        options["extra_arguments"] = ["--HistoryManager.enabled=False", "--log-level=ERROR"]
+        options["extra_arguments"] = ["--HistoryManager.enabled=False"]
+        options["stderr"] = DEVNULL  # the kernel's own chatter; a cell's errors arrive by message
         await super().start_kernel(**options, env=os.environ | {"PYTHONUTF8": "1"})
 
 

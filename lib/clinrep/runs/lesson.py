@@ -105,6 +105,7 @@ def check_answer(
 
 def record(cohort: Cohort, scores: Scorecard, **facts: Any) -> None:
     """End the lesson: gather its results, and write them and its figures if `output_dir` is set."""
+    facts["versus_regression"] = scores.versus("penalised_regression").to_dict("records")
     current.results = assemble(current.name, current.settings, cohort.summary(), scores.table(), facts)
     if current.settings.get("output_dir"):
         write_results(Path(current.settings["output_dir"]).expanduser(), current.results, current.figures)

@@ -14,6 +14,7 @@ from clinrep.errors import InputError, refuse, suggest
 from clinrep.locations import NOTEBOOKS
 
 PAPERS = ("flu", "gbs", "mi", "legionella", "tacrolimus")
+FILE_PARAMETERS = ("data", "external")  # a sweep sends these files to its workers
 
 
 def _not_a_switch(value: Any) -> Any:
@@ -84,7 +85,8 @@ Years = Annotated[list[int], BeforeValidator(_as_years), Field(min_length=1)]
 File = Annotated[Text, AfterValidator(_existing)]
 Data = Annotated[Text, AfterValidator(_data)]
 # These have names because papermill cannot read a `|` in a parameters cell.
-OptionalText, OptionalTexts, OptionalFile = Text | None, Texts | None, File | None
+OptionalText, OptionalTexts = Text | None, Texts | None
+OptionalFile, OptionalYears = File | None, Years | None
 
 
 class _TextLoader(yaml.SafeLoader):

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from clinrep.validation.engine import Validation
-from clinrep.validation.measures import measure
+from clinrep.validation.measures import compare, measure
 
 PROTOCOLS = {
     "as_published": "as published",
@@ -63,6 +63,19 @@ class Scorecard:
             for (model, entered_as), validation in self._validations.items()
             if entered_as == protocol and not model.startswith("baseline")
         }
+
+    def versus(self, rival: str) -> pd.DataFrame:
+        """Return each model's leak-free AUC or mean absolute error minus the rival's, on the same patients."""
+        models = self.validations()
+        lines = []
+        for model, validation in models.items():
+            if model == rival or rival not in models:
+                continue
+            metric = "auc" if "called" in validation.predictions else "mae"
+            for outcome in validation.predictions["outcome"].unique():
+                gap = compare(validation, models[rival], metric, outcome)
+                lines.append({"model": model, "outcome": outcome, "metric": metric, **gap})
+        return pd.DataFrame(lines)
 
     def table(self, metric: str | None = None, outcome: str | None = None) -> pd.DataFrame:
         """Return a line per model, outcome, protocol and metric, or just those asked for."""

@@ -4,7 +4,8 @@ import numpy as np
 import pandas as pd
 import statsmodels.api as sm
 from numpy.typing import ArrayLike
-from scipy.special import logit
+from scipy.optimize import brentq
+from scipy.special import expit, logit
 from sklearn.metrics import roc_curve
 from statsmodels.stats.proportion import proportion_confint
 
@@ -47,24 +48,26 @@ def calibration(validation: Validation, outcome: str | None = None) -> pd.DataFr
     """
     table = validation.of(outcome)
     observed, score = table["observed"].to_numpy(), table["predicted"].to_numpy()
-    family, has_slope = sm.families.Gaussian(), table.groupby("fold")["predicted"].nunique().max() > 1
+    family, shift = sm.families.Gaussian(), 0.0
+    has_slope = table.groupby("fold")["predicted"].nunique().max() > 1
     if "called" in table:
         family, score = sm.families.Binomial(), logit(score.clip(SMALLEST_RISK, 1 - SMALLEST_RISK))
         events, others = score[observed == 1], score[observed == 0]
         has_slope = has_slope and events.min() < others.max() and others.min() < events.max()
+        # statsmodels' own search diverges on very confident predictions, so hand it the root.
+        shift = brentq(lambda by: expit(score + by).sum() - observed.sum(), -50, 50)
 
-    def last_coefficient(inputs: np.ndarray, offset: np.ndarray | None) -> list[float]:
+    def last_coefficient(inputs: np.ndarray, start: list[float], offset: np.ndarray | None) -> list[float]:
         fit = sm.GLM(observed, inputs, family, offset=offset).fit(
-            cov_type="cluster", cov_kwds={"groups": table["patient"].to_numpy()}
+            start, cov_type="cluster", cov_kwds={"groups": table["patient"].to_numpy()}
         )
         value, margin = fit.params[-1], 1.96 * fit.bse[-1] * np.sqrt(validation.widening)
         return [value, value - margin, value + margin]
 
     ones = np.ones((len(score), 1))
-    slope = last_coefficient(np.column_stack([ones, score]), None) if has_slope else [np.nan] * 3
-    return pd.DataFrame(
-        [last_coefficient(ones, score), slope], ["intercept", "slope"], ["value", "low", "high"]
-    )
+    intercept = last_coefficient(ones, [shift], score)
+    slope = last_coefficient(np.column_stack([ones, score]), [0, 0], None) if has_slope else [np.nan] * 3
+    return pd.DataFrame([intercept, slope], ["intercept", "slope"], ["value", "low", "high"])
 
 
 def decision_curve(

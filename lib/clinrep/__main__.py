@@ -1,0 +1,3 @@
+from clinrep.cli import main
+
+main()

@@ -1,0 +1,108 @@
+"""A sweep file, read into the runs that it asks for."""
+
+import hashlib
+import json
+import math
+import re
+from dataclasses import dataclass
+from functools import cache
+from itertools import product
+from pathlib import Path
+from typing import Annotated, Any
+
+from pydantic import BaseModel, Field, ValidationError
+
+from clinrep.errors import InputError, refuse, suggest
+from clinrep.runs.parameters import FILE_PARAMETERS, check, declared, notebook_path, read_settings
+
+MOST_RUNS = 100_000
+
+
+class SweepFile(BaseModel):
+    notebook: str
+    parameters: dict[str, Any] = {}  # shared by every run
+    runs: Annotated[list[dict[str, Any]], Field(min_length=1)] = [{}]  # each may have a `label`
+    grid: dict[
+        str, Annotated[list[Any], Field(min_length=1)]
+    ] = {}  # crossed with one another and with `runs`
+    metric: str | None = None  # the one to plot
+
+
+@dataclass(frozen=True)
+class Run:
+    notebook: str
+    label: str
+    parameters: dict[str, Any]
+    varied: dict[str, Any]  # the parameters that the sweep changes, as this run has them
+    folder: str  # ends in a digest of all that decides the result, so a changed run is never taken as done
+
+
+def read_plan(path: Path) -> tuple[list[Run], str | None]:
+    """Return the runs, all checked, and the metric to plot."""
+    sweep = _read_sweep_file(path)
+    size = len(sweep.runs) * math.prod(map(len, sweep.grid.values()))
+    if size > MOST_RUNS:
+        raise InputError(f"{path} asks for {size:,} runs. The limit is {MOST_RUNS:,}.")
+    listed = {key: None for entry in sweep.runs for key in entry if key != "label"}
+    refuse(f"`{key}` is in both `grid` and `runs`. Keep it in one." for key in listed if key in sweep.grid)
+    digest_of = cache(_digest)
+    runs, problems = {}, {}
+    for entry, *values in product(sweep.runs, *sweep.grid.values()):
+        crossed = dict(zip(sweep.grid, values, strict=True))
+        given = sweep.parameters | entry | crossed
+        name = str(given.pop("label", ""))
+        try:
+            settings = check(sweep.notebook, {"n_jobs": 1} | given)
+        except InputError as error:
+            problems[str(error)] = None
+            continue
+        varied = {key: settings[key] for key in [*listed, *sweep.grid]}
+        described = [f"{key} {varied[key]}" for key in (crossed if name else varied)]
+        label = ", ".join(filter(None, [name, *described])) or sweep.notebook
+        files = [digest_of(Path(file)) for file in input_files(settings).values()]
+        deciding = [label, digest_of(notebook_path(sweep.notebook)), files, settings | {"n_jobs": 1}]
+        digest = hashlib.sha256(json.dumps(deciding).encode()).hexdigest()[:10]
+        folder = f"{re.sub(r'[^A-Za-z0-9]+', '-', label)[:40].strip('-')}-{digest}".lstrip("-")
+        if folder in runs:
+            problems[f"The run {label!r} is listed twice."] = None
+        runs[folder] = Run(
+            sweep.notebook, label, {key: settings[key] for key in ["n_jobs", *given]}, varied, folder
+        )
+    refuse(problems)
+    return list(runs.values()), sweep.metric
+
+
+def _read_sweep_file(path: Path) -> SweepFile:
+    content, known = read_settings(path), SweepFile.model_fields
+    refuse(
+        f"A sweep file has no `{key}`.{suggest(str(key), known)} It takes {', '.join(known)}."
+        for key in content
+        if key not in known
+    )
+    try:
+        sweep = SweepFile.model_validate(content)
+    except ValidationError as error:
+        reasons = (f"`{'.'.join(map(str, each['loc']))}`: {each['msg'].lower()}" for each in error.errors())
+        raise InputError(f"In {path}, {'; '.join(reasons)}.") from None
+    if "output_dir" not in declared(sweep.notebook):
+        raise InputError(f"{sweep.notebook} records no results, so it cannot be swept.")
+    return sweep
+
+
+def input_files(settings: dict[str, Any]) -> dict[str, str]:
+    """Return the parameters that name one of the user's files or folders."""
+    return {
+        key: settings[key]
+        for key in FILE_PARAMETERS
+        if settings.get(key) not in (None, "simulated", "public")
+    }
+
+
+def read_tree(path: Path) -> dict[str, bytes]:
+    """Return a file, or every file under a folder, by its path from `path`'s parent."""
+    files = sorted(path.rglob("*")) if path.is_dir() else [path]
+    return {file.relative_to(path.parent).as_posix(): file.read_bytes() for file in files if file.is_file()}
+
+
+def _digest(path: Path) -> list[str]:
+    return [hashlib.sha256(content).hexdigest() for content in read_tree(path).values()]
