@@ -20,3 +20,22 @@ def public_data(unavailable):
     if not folder or not Path(folder).is_dir():
         unavailable("needs real data: run `clinrep fetch` and set CLINREP_DATA to its folder")
     return Path(folder).resolve()
+
+
+class StoredHeadlines:
+    """nbval skips the cells that amplify rounding, so compare each lesson's results within a tolerance."""
+
+    @pytest.hookimpl(wrapper=True)
+    def pytest_runtest_call(self, item):
+        yield
+        if hasattr(item, "cell"):
+            assert self.of(item.test_outputs) == pytest.approx(self.of(item.cell.outputs), abs=0.06, rel=0.05)
+
+    @staticmethod
+    def of(outputs):
+        found = (output.get("metadata", {}).get("headlines") for output in outputs or [])
+        return dict(next(filter(None, found), {}))
+
+
+def pytest_configure(config):
+    config.pluginmanager.register(StoredHeadlines())

@@ -4,6 +4,7 @@ import math
 
 import pandas as pd
 import seaborn as sns
+from matplotlib.artist import Artist
 from matplotlib.figure import Figure
 
 from clinrep.plots.opinion import MARKS, METRIC_LABELS
@@ -21,7 +22,7 @@ def plot_sweep(table: pd.DataFrame, across: str) -> Figure:
     figure = Figure(figsize=(8, 1.2 + 2.4 * rows), layout="constrained")
     colours, markers = ({PROTOCOLS[key]: mark[part] for key, mark in MARKS.items()} for part in (0, 1))
     shared = {"x": across, "y": "value", "hue": "validation", "palette": colours}
-    keys = {}
+    keys: dict[str, Artist] = {}
     for place, (name, part) in enumerate(panels):
         ax = figure.add_subplot(rows, min(2, len(panels)), place + 1, sharey=next(iter(figure.axes), None))
         sns.scatterplot(part, **shared, style="validation", markers=markers, alpha=0.7, ax=ax)
@@ -33,5 +34,5 @@ def plot_sweep(table: pd.DataFrame, across: str) -> Figure:
         ax.set(title=name, ylabel="")
         ax.legend().remove()
     figure.supylabel(METRIC_LABELS.get(metric, metric), fontsize="medium")
-    figure.legend(list(keys.values()), list(keys), loc="outside upper center", ncols=4)
+    figure.legend(list(keys.values()), list(keys), loc="outside upper center", ncols=len(MARKS))
     return figure

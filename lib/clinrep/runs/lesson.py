@@ -109,3 +109,11 @@ def record(cohort: Cohort, scores: Scorecard, **facts: Any) -> None:
     current.results = assemble(current.name, current.settings, cohort.summary(), scores.table(), facts)
     if current.settings.get("output_dir"):
         write_results(Path(current.settings["output_dir"]).expanduser(), current.results, current.figures)
+    # Tests compare these within a tolerance, for the cells whose rounding differs between processors.
+    headlines = scores.table().query("metric in ('auc', 'mae')").set_index(["model", "outcome", "protocol"])
+    values = {" / ".join(key): round(value, 4) for key, value in headlines["value"].dropna().items()}
+    display(
+        {"text/html": "<p>The run is complete.</p>", "text/plain": "The run is complete."},
+        metadata={"headlines": values},
+        raw=True,
+    )

@@ -46,7 +46,8 @@ def read_plan(path: Path) -> tuple[list[Run], str | None]:
     listed = {key: None for entry in sweep.runs for key in entry if key != "label"}
     refuse(f"`{key}` is in both `grid` and `runs`. Keep it in one." for key in listed if key in sweep.grid)
     digest_of = cache(_digest)
-    runs, problems = {}, {}
+    runs: dict[str, Run] = {}
+    problems: dict[str, None] = {}  # in order, and each once
     for entry, *values in product(sweep.runs, *sweep.grid.values()):
         crossed = dict(zip(sweep.grid, values, strict=True))
         given = sweep.parameters | entry | crossed

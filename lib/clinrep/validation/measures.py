@@ -19,7 +19,7 @@ UNBOUNDED = ("bias", "r2")
 class Estimate(NamedTuple):
     value: float
     influence: pd.Series  # by patient
-    count: float  # patients behind the value: all that an interval can use when they all agree
+    patients: float  # patients behind the value: all that an interval can use when they all agree
 
 
 def measure(validation: Validation) -> pd.DataFrame:
@@ -59,7 +59,7 @@ def compare(first: Validation, second: Validation, metric: str, outcome: str | N
 
 
 def _estimates(validation: Validation) -> dict[tuple[str, str], Estimate]:
-    found = {}
+    found: dict[tuple[str, str], Estimate] = {}
     tables = dict(list(validation.predictions.groupby("outcome", sort=False)))
     for outcome, table in tables.items():
         estimates = _binary(table) if "called" in table else _continuous(table)
@@ -80,7 +80,7 @@ def _binary(table: pd.DataFrame) -> dict[str, Estimate]:
         "balanced_accuracy": Estimate(
             (caught.value + cleared.value) / 2,
             (caught.influence + cleared.influence) / 2,
-            min(caught.count, cleared.count),
+            min(caught.patients, cleared.patients),
         ),
         "accuracy": _mean(table, called == event),
         "ppv": _mean(table, event, among=called),
@@ -97,10 +97,10 @@ def _continuous(table: pd.DataFrame) -> dict[str, Estimate]:
     unexplained = squared.value / variance
     return {
         "mae": _mean(table, np.abs(error)),
-        "rmse": Estimate(rmse, squared.influence / (2 * rmse or 1), squared.count),
+        "rmse": Estimate(rmse, squared.influence / (2 * rmse or 1), squared.patients),
         "bias": _mean(table, error),
         "r2": Estimate(
-            1 - unexplained, (unexplained * total.influence - squared.influence) / variance, total.count
+            1 - unexplained, (unexplained * total.influence - squared.influence) / variance, total.patients
         ),
     }
 
@@ -150,7 +150,7 @@ def _interval(metric: str, estimate: Estimate, widening: float) -> tuple[float, 
         factor = np.exp(critical * error / value) if value else 1
         return value / factor, value * factor
     # Wilson's interval, for as many independent patients as would give this standard error.
-    scale = error**2 / (value * (1 - value)) if 0 < value < 1 else widening / estimate.count
+    scale = error**2 / (value * (1 - value)) if 0 < value < 1 else widening / estimate.patients
     pull = critical**2 * scale
     margin = np.sqrt(pull * value * (1 - value) + pull**2 / 4)
     low, high = (value + pull / 2 + np.array([-margin, margin])) / (1 + pull)

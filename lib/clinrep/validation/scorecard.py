@@ -65,7 +65,7 @@ class Scorecard:
         }
 
     def versus(self, rival: str) -> pd.DataFrame:
-        """Return each model's leak-free AUC or mean absolute error minus the rival's, on the same patients."""
+        """Return each model's leak-free AUC or mean absolute error minus the rival's, paired by patient."""
         models = self.validations()
         lines = []
         for model, validation in models.items():
