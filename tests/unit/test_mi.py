@@ -9,7 +9,7 @@ from clinrep.cohorts import mi
 from clinrep.errors import InputError
 from clinrep.methods.joint import CELLS, cell_of
 from clinrep.papers.audit import audit, published
-from clinrep.papers.mi import compare_groups
+from clinrep.papers.mi import compare_groups, printed_groups
 
 PAPER = published("mi")
 EVENTS = {"heart_block": 42, "death": 22}
@@ -44,8 +44,8 @@ def test_the_simulator_matches_tables_1_and_2(many, outcome):
 
 def test_true_risks_are_true_and_put_the_papers_accuracy_out_of_reach(many):
     truth, cells = many.extras[list(CELLS)].to_numpy(), cell_of(many.y)
-    assert (truth.argmax(axis=1) == cells).mean() == pytest.approx(truth.max(axis=1).mean(), abs=0.005)
-    assert truth.max(axis=1).mean() < 0.85
+    assert (truth.argmax(axis=1) == cells).mean() == pytest.approx(mi.best_possible_accuracy(many), abs=0.005)
+    assert mi.best_possible_accuracy(many) < 0.85
     for outcome in mi.OUTCOMES:
         deciles = pd.qcut(many.extras[outcome], 10)
         assert (many.y[outcome] - many.extras[outcome]).groupby(deciles).mean().abs().max() < 0.02
@@ -95,6 +95,12 @@ def test_group_comparisons_match_scipy_and_survive_gaps():
         [100 * X["male"][died].mean(), crossed.pvalue]
     )
     assert table.loc[["empty", "same"], "P"].isna().all()
+
+
+def test_printed_tables_keep_their_places():
+    table = printed_groups(PAPER)
+    assert table.loc[("mean", "age"), "death"].tolist() == [60.59, 61.50, 0.761]
+    assert table.loc[("percent", "smoking"), "heart_block"].tolist() == [33.3, 49.8, 0.050]
 
 
 def test_the_audit_finds_these_differences_and_no_others():

@@ -94,6 +94,11 @@ def simulate(patients: int = 263, seed: int = 0, signal: float = 1.0, nonlineari
     )
 
 
+def best_possible_accuracy(simulated: Cohort) -> float:
+    """Return the expected joint accuracy of always naming the truly likeliest pair of outcomes."""
+    return float(pd.DataFrame(simulated.extras)[list(CELLS)].max(axis=1).mean())
+
+
 def public_table() -> pd.DataFrame:
     """Return the whole public file as released, leaks included."""
     return pd.read_csv(public_file("mi/initial_table.csv"), encoding="utf-8")

@@ -63,7 +63,7 @@ class ChosenNetwork(_NetworkSearch):
         if not len(self.sizes) or not len(self.trainers):
             raise InputError("Give at least one number of hidden units and at least one trainer.")
         X, y = validate_data(self, X, y, multi_output=True)
-        weights = Architecture(X.shape[1], max(self.sizes), y[0].size).n_weights
+        weights = Architecture(X.shape[1], max(self.sizes), np.size(y[0])).n_weights
         if {self.network.trainer, *self.trainers} & {*WITH_MATRIX} and len(X) * weights**2 > _MOST_WORK:
             raise InputError(
                 f"{len(X):,} rows and {weights:,} weights would take too long. Use fewer `hidden_units` or "

@@ -25,9 +25,24 @@ def compare_groups(X: pd.DataFrame, Y: pd.DataFrame) -> pd.DataFrame:
                 p = _chi_squared(a.sum(), len(a), b.sum(), len(b)) if yes_no else _t_test(a, b)
             scale = 100 if yes_no else 1
             key = ("percent" if yes_no else "mean", name, outcome)
-            lines[key] = {"with": scale * a.mean(), "without": scale * b.mean(), "P": p}
-    table = pd.DataFrame.from_dict(lines, orient="index").unstack(sort=False).swaplevel(axis=1)
-    return table[list(Y)].rename_axis(["shown as", "input"])
+            lines[key] = [scale * a.mean(), scale * b.mean(), p]
+    return _side_by_side(lines)
+
+
+def printed_groups(figures: dict[str, Any]) -> pd.DataFrame:
+    """Return the paper's Tables 1 and 2, laid out as `compare_groups` lays out ours."""
+    lines = {
+        (shown, name, outcome): [row[place] for place in places]
+        for shown, key, places in (("mean", "table_1", (0, 2, 4)), ("percent", "table_2", (1, 3, 4)))
+        for outcome, rows in figures[key].items()
+        for name, row in rows.items()
+    }
+    return _side_by_side(lines)
+
+
+def _side_by_side(lines: dict[tuple, list[float]]) -> pd.DataFrame:
+    table = pd.DataFrame(lines, index=["with", "without", "P"]).T.rename_axis(["shown as", "input", None])
+    return pd.concat({name: table.xs(name, level=2) for name in table.index.unique(2)}, axis=1)
 
 
 def checks(figures: dict[str, Any]) -> Iterator[Check]:

@@ -1,0 +1,2 @@
+notebook: mi
+parameters: {data: public}
