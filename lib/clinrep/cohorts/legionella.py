@@ -66,7 +66,7 @@ def simulate(patients: int = 203, seed: int = 0, signal: float = 1.0, nonlineari
         X=pool.iloc[rows].reset_index(drop=True),
         y=pd.Series(is_case[rows].astype(int), name="legionella"),
         kind="simulated",
-        label="Simulated patients admitted with bacterial pneumonia, modelled on Monte et al. None is a real person.",
+        label="Simulated patients admitted with bacterial pneumonia, modelled on Monte et al.",
         extras=pd.DataFrame({"admitted": np.sort(admitted), "true_risk": risk[rows]}),
     )
 
@@ -77,7 +77,7 @@ def true_inputs(nonlinearity: float) -> set[str]:
 
 
 def public() -> Cohort:
-    """Bacterial against viral meningitis: another diagnosis from admission findings, since no Legionella data is open."""
+    """Bacterial against viral meningitis, another diagnosis made from findings on admission."""
     table = pd.read_stata(public_file("legionella/abm.dta"))
     X = table[list(MENINGITIS_INPUTS)].rename(columns=MENINGITIS_INPUTS)
     usable = table["abm"].notna() & X.notna().any(axis=1)
@@ -161,6 +161,6 @@ def _admission_dates(is_case: np.ndarray, rng: np.random.Generator) -> np.ndarra
     days = pd.date_range("1994-05-01", "1999-06-30")
     dates = np.empty(len(is_case), dtype=days.dtype)
     for rows, peak_day in ((is_case, 240), (~is_case, 20)):
-        weight = 1 + 0.6 * np.cos(2 * np.pi * (days.dayofyear.to_numpy() - peak_day) / 365)
+        weight = 1 + 0.6 * np.cos(2 * np.pi * (days.day_of_year.to_numpy() - peak_day) / 365)
         dates[rows] = rng.choice(days, rows.sum(), p=weight / weight.sum())
     return dates

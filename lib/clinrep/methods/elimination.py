@@ -89,9 +89,8 @@ class RotatedNetworks(ClassifierMixin, BaseEstimator):
         self.architecture_, self.n_iter_ = Architecture(X.shape[1], self.hidden), self.max_iter
         rng = np.random.default_rng(check_random_state(self.random_state).randint(2**31 - 1))
         role = roles(self.dealt_)
-        bar = tqdm(
-            desc="Training", total=self.n_networks_, unit=" networks", leave=False, disable=not self.verbose
-        )
+        quiet = {} if self.verbose else {"disable": True}  # disable=False would override TQDM_DISABLE
+        bar = tqdm(desc="Training", total=self.n_networks_, unit=" networks", leave=False, **quiet)
 
         def contest(masks: np.ndarray) -> list[Winners]:
             weights, areas = zip(*(self._best_starts(X, y, rows, masks, rng) for rows in role), strict=True)
@@ -153,8 +152,8 @@ class RotatedNetworks(ClassifierMixin, BaseEstimator):
         )
         if len(np.unique(2 * self.dealt_ + y)) < 2 * GROUPS:
             raise InputError(
-                f"Each of the {GROUPS} groups needs a patient with the outcome and one without, but this table "
-                f"of {len(y)} rows and {self.n_features_in_} feature(s) has {y.sum()} with it. Use more patients."
+                f"Each of the {GROUPS} groups needs patients with and without the outcome, but it occurs in "
+                f"{y.sum()} of the {len(y)} rows being fitted ({self.n_features_in_} feature(s)). Use more patients."
             )
         if self.n_networks_ * len(y) * self.hidden * self.max_iter > MOST_WORK:
             raise InputError(

@@ -8,7 +8,7 @@ from sklearn.feature_selection import r_regression
 
 
 def strength(X: ArrayLike, y: ArrayLike) -> np.ndarray:
-    """A score for `SelectKBest`: the size of each correlation, of which both t and chi-square are functions."""
+    """Score for `SelectKBest`: each correlation's size, of which both t and chi-square are functions."""
     return np.abs(r_regression(X, y))
 
 
@@ -22,7 +22,7 @@ def univariate_tests(X: pd.DataFrame, y: pd.Series) -> pd.DataFrame:
     return table.sort_values("p", kind="stable").rename_axis("input")
 
 
-def _test(values: pd.Series, y: pd.Series) -> tuple[str, float, float]:
+def _test(values: pd.Series, y: pd.Series) -> tuple:
     if values.nunique() < 2 or y.nunique() < 2:
         return "none", np.nan, np.nan
     if pd.api.types.is_numeric_dtype(values) and values.nunique() > 2:

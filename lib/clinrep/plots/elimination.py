@@ -24,7 +24,7 @@ def plot_rotations(roles: np.ndarray, ax: Axes | None = None) -> Axes:
 
 
 def plot_elimination(path: pd.DataFrame, margin: float, ax: Axes | None = None) -> Axes:
-    """Draw `BackwardElimination.path_`, shading from the first to the last step within `margin` of the peak."""
+    """Draw `BackwardElimination.path_`, shading the span of steps within `margin` of the peak."""
     ax = axes(ax, 7.5, 4.8)
     peak = path["validation"].max()
     near = np.flatnonzero(path["validation"] >= peak - margin)

@@ -1,0 +1,3 @@
+# The whole procedure on real patients with meningitis.
+notebook: legionella
+parameters: {data: public}
