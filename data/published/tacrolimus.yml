@@ -1,0 +1,68 @@
+citation: >-
+  Van Looy, S., Verplancke, T., Benoit, D., Hoste, E., Van Maele, G., De Turck, F., & Decruyenaere, J. (2007).
+  A novel approach for prediction of tacrolimus blood concentration in liver transplantation patients in the
+  intensive care unit through support vector regression. Critical Care, 11(4), R83. https://doi.org/10.1186/cc6081
+doi: 10.1186/cc6081
+question: What will a liver transplant patient's next tacrolimus level be?
+method: Support vector regression
+patients: 50
+rows: 457
+events: null
+inputs: 35
+validation: one fivefold cross-validation, which also chose the inputs and settings
+claim: Support vector regression forecasts the level acceptably, and its linear form does so better than multiple regression.
+headline: {model: linear_svr, outcome: level, metric: mae, value: 2.31}
+
+# Results, first paragraph
+men: 29
+percent_men: 58
+age: {mean: 54, min: 22, max: 70}
+weight: 79
+
+# Materials and methods. Day 0 (d0) is the day of the level, and d1 the day before.
+laboratory:
+  count: 12
+  named: [creatinine, urea, alt, ast, ggt, bilirubin, conjugated_bilirubin, alkaline_phosphatase, ldh, haematocrit, glucose]
+other_inputs: {sex: 1, weight: 1, age: 1, day: 1, previous_level: 1, doses: 6}
+missing:
+  values: 147
+  of: 15995
+  percent: 0.92
+  percent_of_rows: {complete: 77, one_gap: 15, two_or_three_gaps: 7}
+acceptable: {mean: 3, sd: 5}  # of the absolute error, ng/mL
+alpha: 0.05
+
+# predicted and error: Table 1, ng/mL. spearman: Results. inputs and listed: Materials and methods.
+models:
+  linear_svr:
+    label: linear SVR
+    predicted: {mean: 10.4, sd: 4.2, min: 1.6, max: 34.0}
+    error: {mean: 2.31, sd: 2.47, min: 0.0, max: 19.6}
+    spearman: 0.762
+    inputs: 15
+    listed: [weight, age, day, haematocrit_d0, urea_d0, alkaline_phosphatase_d0, alt_d0, bilirubin_d0, ggt_d0,
+             ldh_d1, urea_d1, morning_dose_d2, morning_dose_d3, evening_dose_d1, level_d1]
+  rbf_svr:
+    label: RBF SVR
+    predicted: {mean: 10.4, sd: 4.2, min: 1.4, max: 35.3}
+    error: {mean: 2.38, sd: 2.49, min: 0.0, max: 19.4}
+    spearman: 0.753
+    inputs: 2
+    listed: [level_d1, evening_dose_d1]
+  regression:
+    label: multiple regression
+    predicted: {mean: 10.8, sd: 5.5, min: 3.0, max: 63.7}
+    error: {mean: 2.73, sd: 3.79, min: 0.0, max: 54.4}
+    spearman: 0.742
+    inputs: 16
+    listed: [sex, weight, age, haematocrit_d0, ldh_d0, urea_d0, alkaline_phosphatase_d0, ggt_d0, creatinine_d0,
+             ast_d1, alt_d1, morning_dose_d1, evening_dose_d1, evening_dose_d2, morning_dose_d3]
+
+abstract_errors: {linear_svr: 2.31, rbf_svr: 2.38, regression: 2.73}
+
+# Results
+linear_svr_against_regression: {p_below: 0.001}
+bonferroni: {comparisons: 3, level: 0.017}
+
+# Discussion: RBF SVR on the previous level alone
+previous_level_alone: {mean: 3.23, sd: 3.12, max: 26.33}

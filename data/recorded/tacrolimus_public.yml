@@ -1,0 +1,2 @@
+notebook: tacrolimus
+parameters: {data: public}

@@ -1,0 +1,3 @@
+notebook: tacrolimus
+seeds: 20
+metrics: [mae]

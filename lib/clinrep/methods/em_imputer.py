@@ -1,0 +1,67 @@
+"""Fill gaps by expectation-maximisation under a multivariate normal model."""
+
+from typing import Any, Self
+
+import numpy as np
+from sklearn.base import BaseEstimator, OneToOneFeatureMixin, TransformerMixin
+from sklearn.preprocessing import StandardScaler
+from sklearn.utils.validation import check_is_fitted, validate_data
+
+
+class EMImputer(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
+    """Replace each gap with its expected value, given the rest of its row.
+
+    `mean_` and `covariance_` are maximum likelihood estimates, but for `ridge`, a share of each variance
+    that is added so that duplicated columns do no harm. A column that was never observed is filled with 0.
+    """
+
+    def __init__(self, ridge: float = 1e-4, tol: float = 1e-5, max_iter: int = 200) -> None:
+        self.ridge = ridge
+        self.tol = tol
+        self.max_iter = max_iter
+
+    def fit(self, X: Any, y: Any = None) -> Self:
+        X = validate_data(self, X, dtype=float, ensure_all_finite="allow-nan")
+        X = np.where(np.isnan(X).all(axis=0), 0, X)
+        scaler = StandardScaler().fit(X)
+        standard, identity = scaler.transform(X), np.eye(X.shape[1])
+        mean, covariance = np.zeros(X.shape[1]), identity
+        self.n_iter_, change = 0, np.inf
+        while change > self.tol and self.n_iter_ < self.max_iter:
+            filled, uncertainty = _expect(standard, mean, covariance)
+            before = np.vstack([mean, covariance])
+            mean = filled.mean(axis=0)
+            covariance = ((filled - mean).T @ (filled - mean) + uncertainty) / len(X) + self.ridge * identity
+            self.n_iter_, change = self.n_iter_ + 1, np.abs(np.vstack([mean, covariance]) - before).max()
+        self.mean_ = scaler.mean_ + scaler.scale_ * mean
+        self.covariance_ = covariance * np.outer(scaler.scale_, scaler.scale_)
+        return self
+
+    def transform(self, X: Any) -> np.ndarray:
+        check_is_fitted(self)
+        X = validate_data(self, X, dtype=float, ensure_all_finite="allow-nan", reset=False)
+        scale = np.sqrt(np.diag(self.covariance_))
+        filled, _ = _expect(X / scale, self.mean_ / scale, self.covariance_ / np.outer(scale, scale))
+        return np.where(np.isnan(X), filled * scale, X)
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.allow_nan = True
+        return tags
+
+
+def _expect(X: np.ndarray, mean: np.ndarray, covariance: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Return X with its gaps filled, and the summed covariance of those guesses."""
+    gaps, precision = np.isnan(X), np.linalg.inv(covariance)
+    deviations = np.where(gaps, 0, X - mean)
+    pulls, uncertainty = deviations @ precision, np.zeros_like(covariance)
+    counts = gaps.sum(axis=1)
+    # Rows with equally many gaps need inverses of one size, which NumPy takes together.
+    for count in np.unique(counts[counts > 0]):
+        rows = np.flatnonzero(counts == count)[:, None]
+        columns = np.nonzero(gaps[counts == count])[1].reshape(-1, count)
+        blocks = columns[:, :, None], columns[:, None, :]
+        conditional = np.linalg.inv(precision[blocks])
+        deviations[rows, columns] = -np.matvec(conditional, pulls[rows, columns])
+        np.add.at(uncertainty, blocks, conditional)
+    return mean + deviations, uncertainty

@@ -1,0 +1,161 @@
+"""Least squares as a statistics package offers it: selection by p-value, Box-Cox and diagnostics."""
+
+from collections.abc import Sequence
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+from scipy import optimize, special, stats
+from sklearn.base import BaseEstimator, RegressorMixin
+from sklearn.feature_selection import SelectorMixin
+from sklearn.utils.validation import check_is_fitted, validate_data
+from statsmodels.regression.linear_model import OLS, RegressionResults
+from statsmodels.stats.diagnostic import het_breuschpagan
+from statsmodels.stats.outliers_influence import variance_inflation_factor
+
+from clinrep.errors import InputError
+
+
+def least_squares(X: Any, y: Any) -> RegressionResults:
+    """Fit with an intercept, which comes first."""
+    return OLS(np.asarray(y, dtype=float), _with_intercept(X), hasconst=True).fit()
+
+
+def _with_intercept(X: Any) -> np.ndarray:
+    return np.column_stack([np.ones(len(X)), X])
+
+
+class PValueSelector(SelectorMixin, BaseEstimator):
+    """Select forward, backward and stepwise at level `alpha`; keep the set with the best adjusted R².
+
+    Inputs named in `forced` always stay, and at least one input does. Constant and redundant inputs are
+    never candidates. `subsets_` and `adjusted_r2_` hold each procedure's result.
+    """
+
+    def __init__(self, alpha: float = 0.05, forced: Sequence[str] = ()) -> None:
+        self.alpha = alpha
+        self.forced = forced
+
+    def fit(self, X: Any, y: Any) -> Self:
+        X, y = validate_data(self, X, y, dtype=float, y_numeric=True, ensure_min_samples=3)
+        names = list(getattr(self, "feature_names_in_", []))
+        if unknown := set(self.forced) - set(names):
+            raise InputError(f"Cannot force {sorted(unknown)} into the regression: there is no such input.")
+        forced = [names.index(name) for name in self.forced]
+        usable = _independent_columns(X, forced + [i for i in range(X.shape[1]) if i not in forced])
+        kept = {
+            procedure: self._select(X, y, procedure, usable, [i for i in forced if i in usable]) or [0]
+            for procedure in ("forward", "backward", "stepwise")
+        }
+        self.subsets_ = {name: np.isin(range(X.shape[1]), columns) for name, columns in kept.items()}
+        self.adjusted_r2_ = {
+            name: least_squares(X[:, mask], y).rsquared_adj for name, mask in self.subsets_.items()
+        }
+        self.support_ = self.subsets_[max(kept, key=self.adjusted_r2_.__getitem__)]
+        return self
+
+    def _select(self, X: np.ndarray, y: np.ndarray, procedure: str, usable: list, forced: list) -> list[int]:
+        kept = list(usable if procedure == "backward" else forced)
+
+        def drop_weakest() -> bool:
+            p_values = dict(zip(kept, least_squares(X[:, kept], y).pvalues[1:], strict=True))
+            weak = [i for i in kept if i not in forced and p_values[i] > self.alpha]
+            if not weak or len(kept) == 1:
+                return False
+            kept.remove(max(weak, key=p_values.__getitem__))
+            return True
+
+        def add_strongest() -> bool:
+            fits = {i: least_squares(X[:, [*kept, i]], y) for i in usable if i not in kept}
+            # Ranked by residual, since tiny p-values all round to zero.
+            best = min(fits, key=lambda i: fits[i].ssr, default=None)
+            if best is None or (kept and not fits[best].pvalues[-1] < self.alpha):
+                return False
+            kept.append(best)
+            return True
+
+        # With one level for entry and removal, stepwise selection cannot cycle.
+        while drop_weakest() if procedure == "backward" else add_strongest():
+            while procedure == "stepwise" and drop_weakest():
+                pass
+        return kept
+
+    def _get_support_mask(self) -> np.ndarray:
+        check_is_fitted(self)
+        return self.support_
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.target_tags.required = True
+        return tags
+
+
+def _independent_columns(X: np.ndarray, order: list[int]) -> list[int]:
+    """Take columns in order while they add something and leave a residual degree of freedom."""
+    scaled = _with_intercept(X / np.maximum(np.abs(X).max(axis=0), 1e-300))
+    kept = [0]
+    for column in order:
+        if len(kept) < len(X) - 1 and np.linalg.matrix_rank(scaled[:, [*kept, column + 1]], rtol=1e-8) > len(
+            kept
+        ):
+            kept.append(column + 1)
+    return [column - 1 for column in kept[1:]]
+
+
+class BoxCoxRegression(RegressorMixin, BaseEstimator):
+    """Least squares on a power of the outcome, with predictions turned back into its units.
+
+    `power=None` takes the power from -2 to 2 that maximises the regression's likelihood. An outcome that
+    is not always positive has no such transform, and gets plain least squares (`power_` is 1).
+    """
+
+    CEILING = 10  # times the highest training outcome: undoing a negative power can otherwise be infinite
+
+    def __init__(self, power: float | None = None) -> None:
+        self.power = power
+
+    def fit(self, X: Any, y: Any) -> Self:
+        X, y = validate_data(self, X, y, dtype=float, y_numeric=True, ensure_min_samples=2)
+        # Dividing by the geometric mean makes the likelihood a function of the residuals alone.
+        self.unit_ = float(stats.gmean(y)) if y.min() > 0 else 1.0
+        self.highest_ = float(y.max())
+        if y.min() <= 0:
+            self.power_ = 1.0
+        elif self.power is None:
+            self.power_ = float(
+                optimize.fminbound(lambda power: least_squares(X, self._bend(y, power)).ssr, -2, 2)
+            )
+        else:
+            self.power_ = self.power
+        self.results_ = least_squares(X, self._bend(y, self.power_))
+        return self
+
+    def settled(self) -> "BoxCoxRegression":
+        """Return an unfitted model that keeps the power found."""
+        return BoxCoxRegression(self.power_)
+
+    def _bend(self, y: Any, power: float) -> np.ndarray:
+        return y / self.unit_ - 1 if power == 1 else special.boxcox(y / self.unit_, power)
+
+    def predict(self, X: Any) -> np.ndarray:
+        check_is_fitted(self)
+        bent = self.results_.predict(_with_intercept(validate_data(self, X, reset=False)))
+        if self.power_ == 1:
+            return self.unit_ * (bent + 1)
+        bent = np.minimum(bent, self._bend(self.CEILING * self.highest_, self.power_))
+        return self.unit_ * np.nan_to_num(special.inv_boxcox(bent, self.power_))  # below its range is zero
+
+
+def collinearity(X: pd.DataFrame) -> tuple[pd.Series, np.ndarray]:
+    """Return each input's variance inflation factor, and the eigenvalues of their correlation matrix."""
+    design = _with_intercept(X)
+    inflation = {name: variance_inflation_factor(design, i) for i, name in enumerate(X, start=1)}
+    return pd.Series(inflation, name="variance inflation"), np.linalg.eigvalsh(X.corr())[::-1]
+
+
+def residual_tests(results: RegressionResults) -> dict[str, float]:
+    """Return p-values against normal residuals, and against their having an even spread."""
+    return {
+        "normality (Shapiro-Wilk)": stats.shapiro(results.resid).pvalue,
+        "even spread (Breusch-Pagan)": het_breuschpagan(results.resid, results.model.exog)[1],
+    }

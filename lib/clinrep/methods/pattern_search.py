@@ -1,0 +1,34 @@
+"""Minimise a function without derivatives, by trying a step each way along every axis."""
+
+from collections.abc import Callable, Sequence
+from functools import cache
+
+import numpy as np
+
+
+def pattern_search(
+    function: Callable[[np.ndarray], float],
+    start: Sequence[float],
+    step: float = 1.0,
+    smallest_step: float = 1e-6,
+    bounds: tuple[float, float] = (-np.inf, np.inf),
+    least_gain: float = 0.0,
+    max_moves: int = 1000,
+) -> list[tuple[np.ndarray, float]]:
+    """Move to the best neighbour, or halve the step if none is better by more than `least_gain`.
+
+    Return each point moved to, with its value, from the start to the best. No point is evaluated twice.
+    """
+    value_at = cache(lambda point: float(function(np.array(point))))
+    point = np.array(start, dtype=float)
+    path = [(point, value_at(tuple(point)))]
+    compass = np.concatenate([np.eye(len(point)), -np.eye(len(point))])
+    while step >= smallest_step and len(path) <= max_moves:
+        point, value = path[-1]
+        neighbours = [(near, value_at(tuple(near))) for near in np.clip(point + step * compass, *bounds)]
+        better = [neighbour for neighbour in neighbours if neighbour[1] < value - least_gain]
+        if better:
+            path.append(min(better, key=lambda neighbour: neighbour[1]))
+        else:
+            step /= 2
+    return path
