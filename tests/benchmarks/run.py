@@ -20,7 +20,7 @@ def lines(rows):
     for row in rows:
         reference = ours.get((row["job"], row["size"]))
         ratio = f"{row['seconds'] / reference:.1f}×" if reference and row["tool"] != "clinrep" else ""
-        yield f"| {row['job']} | {row['size']} | {row['tool']} | {row['seconds']:.3g} | {ratio} | {row['quality']} |"
+        yield "| {job} | {size} | {tool} | {seconds:.3g} | {ratio} | {quality} |".format(**row, ratio=ratio)
 
 
 def main():
@@ -33,11 +33,7 @@ def main():
         f"{platform.platform()}, {os.cpu_count()} cores, Python {platform.python_version()}, seed {options.seed}"
     )
     for topic in options.topics or TOPICS:
-        print(
-            f"\n### {topic}\n\n| Job | Size | Tool | Seconds | Against clinrep | Answer |\n"
-            + "|---" * 6
-            + "|"
-        )
+        print(f"\n### {topic}\n\n| Job | Size | Tool | Seconds | Ratio | Answer |\n" + "|---" * 6 + "|")
         for scale in options.scales:
             rows = list(importlib.import_module(f"bench_{topic}").rows(scale, options.seed))
             sys.stdout.writelines(f"{line}\n" for line in lines(rows))

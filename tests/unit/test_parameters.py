@@ -93,3 +93,8 @@ def test_lab_updates_untouched_notebooks_and_keeps_edited_ones(tmp_path, monkeyp
         "my work",
         "new edition",
     ]
+
+
+def test_data_may_name_a_sheet_of_a_workbook(tmp_path):
+    (tmp_path / "book.xlsx").touch()
+    assert parameters.check("flu", {"data": f"{tmp_path / 'book.xlsx'}#Visits"})["data"].endswith("#Visits")

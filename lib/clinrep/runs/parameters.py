@@ -11,7 +11,7 @@ import yaml
 from pydantic import AfterValidator, BeforeValidator, Field, TypeAdapter, ValidationError
 
 from clinrep.errors import InputError, refuse, suggest
-from clinrep.locations import NOTEBOOKS
+from clinrep.locations import NOTEBOOKS, split_sheet
 
 PAPERS = ("flu", "gbs", "mi", "legionella", "tacrolimus")
 FILE_PARAMETERS = ("data", "external")  # a sweep sends these files to its workers
@@ -48,7 +48,7 @@ def _as_years(value: Any) -> Any:
 
 
 def _existing(path: str) -> str:
-    if not path or not Path(path).expanduser().exists():
+    if not path or not split_sheet(path)[0].exists():
         raise ValueError("there is no such file or folder")
     return str(Path(path).expanduser())
 

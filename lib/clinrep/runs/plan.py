@@ -13,6 +13,7 @@ from typing import Annotated, Any
 from pydantic import BaseModel, Field, ValidationError
 
 from clinrep.errors import InputError, refuse, suggest
+from clinrep.locations import split_sheet
 from clinrep.runs.parameters import FILE_PARAMETERS, check, declared, notebook_path, read_settings
 
 MOST_RUNS = 100_000
@@ -60,7 +61,7 @@ def read_plan(path: Path) -> tuple[list[Run], str | None]:
         varied = {key: settings[key] for key in [*listed, *sweep.grid]}
         described = [f"{key} {varied[key]}" for key in (crossed if name else varied)]
         label = ", ".join(filter(None, [name, *described])) or sweep.notebook
-        files = [digest_of(Path(file)) for file in input_files(settings).values()]
+        files = [digest_of(split_sheet(file)[0]) for file in input_files(settings).values()]
         deciding = [label, digest_of(notebook_path(sweep.notebook)), files, settings | {"n_jobs": 1}]
         digest = hashlib.sha256(json.dumps(deciding).encode()).hexdigest()[:10]
         folder = f"{re.sub(r'[^A-Za-z0-9]+', '-', label)[:40].strip('-')}-{digest}".lstrip("-")

@@ -10,11 +10,13 @@ from joblib import Parallel, delayed, parallel_config
 from tqdm import tqdm
 
 from clinrep.errors import InputError, RunFailed
+from clinrep.locations import split_sheet
 from clinrep.runs.execute import check_destination, put_in_place, run_notebook
 from clinrep.runs.plan import Run, input_files, read_plan, read_tree
 from clinrep.runs.summary import SUMMARY_FILES, write_summary
 
 Tree = dict[str, bytes]
+Luggage = dict[str, tuple[Tree, str | None]]  # by parameter: its files, and the sheet that it names
 
 
 def run_sweep(file: Path, out: Path, scheduler: str | None = None) -> dict[str, str]:
@@ -26,10 +28,11 @@ def run_sweep(file: Path, out: Path, scheduler: str | None = None) -> dict[str, 
     waiting = [run for run in runs if not (out / "runs" / run.folder / "results.json").exists()]
     read_once, failures = cache(read_tree), {}
 
-    def luggage(run: Run) -> dict[str, Tree]:
+    def luggage(run: Run) -> Luggage:
         # A cluster's workers see none of this machine's files.
         files = input_files(run.parameters) if scheduler else {}
-        return {key: read_once(Path(path).resolve()) for key, path in files.items()}
+        located = {key: split_sheet(location) for key, location in files.items()}
+        return {key: (read_once(path.resolve()), sheet) for key, (path, sheet) in located.items()}
 
     with _workers(scheduler):
         (out / "runs").mkdir(parents=True, exist_ok=True)
@@ -67,10 +70,13 @@ def _workers(scheduler: str | None) -> Iterator[None]:
             yield
 
 
-def _perform(run: Run, luggage: dict[str, Tree]) -> tuple[Run, Tree | str]:
+def _perform(run: Run, luggage: Luggage) -> tuple[Run, Tree | str]:
     """Return the run's output files, or why it failed."""
     with TemporaryDirectory(prefix="clinrep-") as scratch:
-        unpacked = {key: str(_write_tree(tree, Path(scratch) / key)) for key, tree in luggage.items()}
+        unpacked = {}
+        for key, (tree, sheet) in luggage.items():
+            path = _write_tree(tree, Path(scratch) / key)
+            unpacked[key] = f"{path}#{sheet}" if sheet else str(path)
         try:
             return run, read_tree(
                 run_notebook(run.notebook, run.parameters | unpacked, Path(scratch) / "out")
