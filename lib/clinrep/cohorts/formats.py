@@ -129,7 +129,9 @@ def _open_workbook(path: Path, wanted: str | None) -> Cells:
         if wanted is not None and wanted not in book.sheet_names:
             raise InputError(f"The workbook has no sheet {wanted!r}.{suggest(wanted, book.sheet_names)}")
         visible = [about.name for about in book.sheets_metadata if about.visible == SheetVisibleEnum.Visible]
-        sheets = [book.get_sheet_by_name(name) for name in ([wanted] if wanted else visible)]
+        merges = path.suffix.lower() != ".ods"  # calamine cannot list them there
+        names = [wanted] if wanted else visible
+        sheets = [book.get_sheet_by_name(name, load_merged_cells=merges) for name in names]
     tables = [sheet for sheet in sheets if sheet.height > 1 and sheet.width > 1] or sheets[:1]
     if len(tables) != 1:
         raise InputError(
@@ -137,8 +139,13 @@ def _open_workbook(path: Path, wanted: str | None) -> Cells:
             f"Name one after the file, as in '{path.name}#SHEET'."
         )
     _check_size(tables[0].height - 1, tables[0].width)
+    rows = tables[0].to_python(skip_empty_area=False)
+    # A cell merged down several rows, such as a patient's age, holds for them all.
+    for (top, left), (bottom, _) in tables[0].merged_cell_ranges if merges else ():
+        for row in rows[top + 1 : bottom + 1]:
+            row[left : left + 1] = rows[top][left : left + 1]
     grid = Grid()
-    grid.extend([as_text(cell) for cell in row] for row in tables[0].to_python(skip_empty_area=False))
+    grid.extend([as_text(cell) for cell in row] for row in rows)
     return Cells(*find_table(grid))
 
 

@@ -26,9 +26,13 @@ class Grid:
             block.append(row)
             self.lengths.append(len(row))
             if len(block) == 10_000:
-                self.blocks.append(pd.DataFrame(block, dtype="str"))
+                self._pack(block)
                 block = []
-        self.blocks.append(pd.DataFrame(block, dtype="str"))
+        self._pack(block)
+
+    def _pack(self, block: list[list[str]]) -> None:
+        width = max(map(len, block), default=0)
+        self.blocks.append(pd.DataFrame([row + [""] * (width - len(row)) for row in block], dtype="str"))
 
 
 def as_text(cell: object) -> str:

@@ -84,7 +84,7 @@ def own_cohort(
 
     y = pd.concat(targets, axis=1) if task == "joint" else targets[0]
     X, y = X.reset_index(drop=True), y.reset_index(drop=True)
-    return Cohort(X, y, "own", "Your own table.", groups=groups, notes=tuple(notes))
+    return Cohort(X, y, "own", "Read from the file that you named.", groups=groups, notes=tuple(notes))
 
 
 def _listed(value: Any) -> list[Any]:
@@ -161,9 +161,10 @@ def _check_enough(y: pd.Series, groups: pd.Series | None, folds: int) -> None:
     if y.dtype == "float64":
         counts = {"patients": (patients.nunique(), 2 * folds)}
     else:
+        least = max(folds, 4)  # models split their training patients again
         counts = {
-            "patients with the event": (patients[y == 1].nunique(), folds),
-            "patients without the event": (patients[y == 0].nunique(), folds),
+            "events (patients with the outcome)": (patients[y == 1].nunique(), least),
+            "patients without the event": (patients[y == 0].nunique(), least),
         }
     for who, (count, least) in counts.items():
         if count < least:

@@ -73,7 +73,7 @@ def _usual_marks(text: pd.Series, evidence: set[str], delimiter: str | None) -> 
     """Return the decimal marks that the rest of the file vouches for."""
     if delimiter == ";" or (delimiter in ("\t", "|") and evidence == {","}):
         return evidence if len(evidence) == 1 else set()
-    in_doubt = text.str.contains(",", regex=False).any() or (delimiter == "," and evidence == {","})
+    in_doubt = text.str.contains(",", regex=False).any() or evidence == {","}
     return evidence & {"."} if in_doubt else {"."}
 
 

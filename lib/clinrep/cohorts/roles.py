@@ -73,9 +73,11 @@ def singles_out_patients(text: pd.Series) -> bool:
 
 
 def _is_serial_number(values: pd.Series) -> bool:
-    """Whole numbers that never repeat, and are packed too closely, or are too long, for a measurement."""
+    """Whole numbers that never repeat, and that a measurement would not be: by name, length or spacing."""
     if len(values) < 20 or not values.is_unique or (values % 1 != 0).any():
         return False
+    if _named(str(values.name), r".* (no|nr|num|number|code|key|#)|.*id"):
+        return True
     long_and_unrounded = values.min() >= 1e6 and values.max() < 10 * values.min() and (values % 10 != 0).any()
     return bool(values.max() - values.min() < 3 * len(values) or long_and_unrounded)
 

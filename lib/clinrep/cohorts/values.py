@@ -71,7 +71,8 @@ def to_numbers(text: pd.Series, marks: set[str], usual: set[str]) -> pd.Series:
     if len(marks) == 2 and len(usual) != 1 and text.str.contains("[.,]").any():
         raise InputError(
             f"has numbers written like 1,234 or 1.234 ({name_rows(text.index[text.str.contains('[.,]')])}), "
-            "which could be decimals or thousands. Remove thousands separators, or save as an Excel workbook."
+            "which could be decimals or thousands. "
+            "Remove any thousands separators, or store them as numbers in Excel."
         )
     mark = min(marks if len(marks) == 1 else usual or marks)
     plain = text.str.replace(f"[{',.'.replace(mark, '')}{SPACES}+]", "", regex=True)
@@ -102,7 +103,7 @@ def check_not_numbers(text: pd.Series) -> None:
 
 
 def unify_spellings(text: pd.Series) -> pd.Series:
-    """Give Yes, yes and Y one spelling, and values that differ only in how they were typed their commonest."""
+    """Give Yes, yes and Y one spelling, and likewise any values that differ only in their typing."""
     counts = text.value_counts().sort_index().sort_values(ascending=False, kind="stable")
     keys = {value: _however_typed(value) for value in counts.index}
     distinct = set(keys.values())

@@ -1,0 +1,56 @@
+"""Reading a 50-column export: CPU seconds, and memory above that of the imports, each in a new process.
+
+pandas is a floor rather than a rival: it checks nothing, and reads the ID 007 as 7 and "None" as a gap.
+"""
+
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+import numpy as np
+
+from clinrep.cohorts.own_data import simulate_export
+
+MEASURE = """
+import resource, sys, time
+import pandas as pd
+from clinrep.cohorts.own import own_cohort
+from clinrep.cohorts.reading import read_table
+
+def peak():
+    # On Linux, getrusage starts from the parent's peak.
+    if sys.platform == "linux":
+        return int(open("/proc/self/status").read().split("VmHWM:")[1].split()[0]) / 1e3
+    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e6
+
+path, before, began = sys.argv[1], peak(), time.process_time()
+{call}
+print(time.process_time() - began, peak() - before)
+"""
+JOBS = [
+    ("Read a CSV export", "clinrep", "read_table(path)"),
+    ("Read a CSV export", "pandas", "pd.read_csv(path)"),
+    ("Read it, and screen every column", "clinrep", "own_cohort(path, None, outcome='readmitted')"),
+]
+
+
+def wide_export(patients, seed):
+    table, rng = simulate_export(patients, seed), np.random.default_rng(seed + 1)
+    tests = {
+        f"lab_{number}": rng.lognormal(2, 0.5, patients).round(2) for number in range(50 - table.shape[1])
+    }
+    return table.assign(**tests)
+
+
+def rows(scale, seed):
+    if sys.platform == "win32":  # it has no `resource` module
+        return
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, "export.csv")
+        wide_export(20_000 * scale, seed).to_csv(path, index=False)
+        for job, tool, call in JOBS:
+            command = [sys.executable, "-c", MEASURE.format(call=call), path]
+            seconds, megabytes = map(float, subprocess.check_output(command, text=True).split())
+            size, quality = f"{20_000 * scale:,} × 50", f"{megabytes:.0f} MB"
+            yield {"job": job, "size": size, "tool": tool, "seconds": seconds, "quality": quality}
