@@ -60,8 +60,26 @@ def _python(source: str) -> Markup:
 def _scrolling(html: str) -> Markup:
     """Let wide tables scroll on a phone, by touch or keyboard."""
     html = re.sub(r"<style scoped>.*?</style>", "", html, flags=re.S)
+    html = re.sub(r"<td>(?=[^<]{50})", '<td class="wordy">', html)
     opened = html.replace("<table", '<div class="scroll" tabindex="0"><table')
     return Markup(opened.replace("</table>", "</table></div>"))
+
+
+def _runs(notebook: NotebookNode) -> list[list[NotebookNode]]:
+    """Group the cells so that code with nothing to show shares one fold with the code after it."""
+
+    def plain_code(cell: NotebookNode) -> bool:
+        return cell.cell_type == "code" and not {"parameters", "solution"} & set(
+            cell.metadata.get("tags", [])
+        )
+
+    runs: list[list[NotebookNode]] = []
+    for cell in notebook.cells:
+        if runs and plain_code(cell) and plain_code(before := runs[-1][-1]) and not before.outputs:
+            runs[-1].append(cell)
+        else:
+            runs.append([cell])
+    return runs
 
 
 def page_parts(notebook: NotebookNode, link: Callable[[str], str] | None = None) -> dict[str, Any]:
@@ -73,7 +91,7 @@ def page_parts(notebook: NotebookNode, link: Callable[[str], str] | None = None)
     def relink(match: re.Match) -> str:
         return f'<a href="{escape(link(match[1]))}{match[2] or ""}">{match[3]}</a>' if link else match[3]
 
-    body = NOTEBOOK_LINK.sub(relink, templates().get_template("cells.html").render(cells=notebook.cells))
+    body = NOTEBOOK_LINK.sub(relink, templates().get_template("cells.html").render(runs=_runs(notebook)))
     (_, _, title), *headings = re.findall(r'<h([12]) id="([^"]*)">(.*?)</h\1>', body)
     contents = [
         {"level": int(level), "anchor": anchor, "text": Markup(text)} for level, anchor, text in headings

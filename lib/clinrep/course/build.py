@@ -1,0 +1,102 @@
+"""The students' site and the instructor's pack, made from the notebooks' stored outputs."""
+
+import logging
+from base64 import b64decode
+from dataclasses import dataclass
+from importlib.resources import files as package_files
+from pathlib import Path
+from typing import Any
+
+import nbformat
+import yaml
+from nbformat import NotebookNode
+
+from clinrep.course.documents import rubric_document, worksheet
+from clinrep.course.editions import instructor_key, reading_edition, student_notebook
+from clinrep.locations import NOTEBOOKS
+from clinrep.papers.audit import published
+from clinrep.runs.handover import hand_over
+from clinrep.runs.pages import page_parts, templates
+from clinrep.runs.parameters import PAPERS
+from clinrep.runs.recordings import recorded
+
+Files = dict[str, bytes]
+
+
+@dataclass(frozen=True)
+class Chapter:
+    stem: str  # 01_flu
+    notebook: NotebookNode
+
+    @property
+    def name(self) -> str:
+        return self.stem.partition("_")[2]
+
+    @property
+    def title(self) -> str:
+        return self.notebook.cells[0].source.partition("\n")[0].removeprefix("# ")
+
+    @property
+    def paper(self) -> dict[str, Any] | None:
+        return published(self.name) if self.name in PAPERS else None
+
+
+def build_course(out: Path) -> Path:
+    """Write `out/student` and `out/instructor`, and return the instructor's page, which leads to both."""
+    chapters = [Chapter(path.stem, nbformat.read(path, 4)) for path in sorted(NOTEBOOKS.glob("*.ipynb"))]
+    folders = {"student": _student_files(chapters), "instructor": _instructor_files(chapters)}
+    files = {
+        f"{folder}/{name}": content for folder, part in folders.items() for name, content in part.items()
+    }
+    for name in hand_over(files, out, ".clinrep-course.json"):
+        logging.getLogger(__name__).warning(
+            "Kept your own %s. To get the course's version, move yours and run this again.", out / name
+        )
+    return out / "instructor" / "index.html"
+
+
+def _student_files(chapters: list[Chapter]) -> Files:
+    files = {
+        "index.html": _page("student_index.html", chapters=chapters),
+        "calculator.html": _page("calculator.html", real=recorded("gbs_public"), paper=published("gbs")),
+        "explorer.html": _page("explorer.html", papers={name: published(name) for name in PAPERS}),
+        "appraisal_worksheet.docx": worksheet(published("appraisal")["tools"]),
+    }
+    for before, chapter, after in zip([None, *chapters], chapters, [*chapters[1:], None], strict=False):
+        edition = reading_edition(chapter.notebook)
+        files |= _move_figures_to_files(edition, f"figures/{chapter.stem}")
+        parts = page_parts(edition, lambda stem: f"{stem}.html")
+        files[f"{chapter.stem}.html"] = _page(
+            "lesson.html", **parts, chapter=chapter, before=before, after=after
+        )
+        files[f"notebooks/{chapter.stem}.ipynb"] = nbformat.writes(
+            student_notebook(chapter.notebook)
+        ).encode()
+    return files
+
+
+def _instructor_files(chapters: list[Chapter]) -> Files:
+    rubric = yaml.safe_load((package_files("clinrep.course") / "rubric.yml").read_bytes())
+    files, keyed = {"rubric.docx": rubric_document(rubric)}, []
+    for chapter in chapters:
+        files[f"notebooks/{chapter.stem}.ipynb"] = nbformat.writes(chapter.notebook).encode()
+        if key := instructor_key(chapter.notebook, chapter.title):
+            parts = page_parts(key, lambda stem: f"../student/{stem}.html")
+            files[f"{chapter.stem}.html"] = _page("key.html", **parts, chapter=chapter)
+            keyed.append(chapter.stem)
+    return files | {
+        "index.html": _page("instructor_index.html", chapters=chapters, keyed=keyed, rubric=rubric)
+    }
+
+
+def _move_figures_to_files(edition: NotebookNode, folder: str) -> Files:
+    """Return each figure as a file, and note its address on the output for the page to use."""
+    outputs = [output for cell in edition.cells for output in cell.get("outputs", [])]
+    figures = [output for output in outputs if "image/png" in output.get("data", {})]
+    for number, figure in enumerate(figures, start=1):
+        figure.metadata.address = f"{folder}/{number:02}_{figure.metadata.get('figure', 'figure')}.png"
+    return {figure.metadata.address: b64decode(figure.data["image/png"]) for figure in figures}
+
+
+def _page(template: str, **context: Any) -> bytes:
+    return templates("clinrep.course").get_template(template).render(context).encode()

@@ -1,0 +1,45 @@
+const form = document.getElementById("report");
+
+// Every input is known, so Bayes' rule needs one cell from each table that involves the outcome.
+function posterior(report, tables) {
+  const [without, withEvent] = network.nodes[network.target].states.map((outcome) => {
+    const known = { ...report, [network.target]: outcome };
+    const place = (name) => network.nodes[name].states.indexOf(known[name]);
+    let product = 1;
+    for (const [name, node] of Object.entries(network.nodes)) {
+      if (name !== network.target && !node.parents.includes(network.target)) continue;
+      const row = node.parents.reduce((at, parent) => at * network.nodes[parent].states.length + place(parent), 0);
+      product *= node[tables][row]?.[place(name)] ?? NaN;
+    }
+    return product;
+  });
+  return withEvent / (withEvent + without);
+}
+
+function percent(share) {
+  if (share < 0.001) return "Under 0.1%";
+  if (share > 0.99) return "Over 99%";
+  return `${(100 * share).toFixed(share < 0.1 ? 1 : 0)}%`;
+}
+
+function update() {
+  const report = {};
+  for (const field of form.querySelectorAll("[name]")) {
+    report[field.name] = field.type === "checkbox" ? (field.checked ? "yes" : "no") : field.value;
+  }
+  let share = posterior(report, "table");
+  let caution = "";
+  if (Number.isNaN(share)) {
+    share = posterior(report, "smoothed");
+    caution = "Part of this combination never occurs in the data, so the figure is a rough guess.";
+  } else if (share === 0 || share === 1) {
+    caution = "A count of zero in the data forces this extreme figure. Do not read it as certainty.";
+  }
+  const shown = document.getElementById("share");
+  shown.textContent = percent(share);
+  shown.dataset.exact = share;
+  document.getElementById("caution").textContent = caution;
+}
+
+form.addEventListener("input", update);
+update();

@@ -1,0 +1,76 @@
+const byId = (id) => document.getElementById(id);
+const SPREAD = 10; // each group's scores are normal, with this standard deviation
+
+// The normal distribution function, from its power series.
+function below(z) {
+  let sum = 0;
+  for (let term = z, n = 3; sum + term !== sum; n += 2) [sum, term] = [sum + term, (term * z * z) / n];
+  return 0.5 + (sum * Math.exp((-z * z) / 2)) / Math.sqrt(2 * Math.PI);
+}
+
+// The distance between the two groups' means that gives this AUC.
+function separation(auc) {
+  let [low, high] = [0, 6];
+  while (high - low > 1e-9) {
+    const middle = (low + high) / 2;
+    if (below(middle / Math.SQRT2) < auc) low = middle;
+    else high = middle;
+  }
+  return low * SPREAD;
+}
+
+function bell(mean, from = 0, to = 100) {
+  const points = [];
+  for (let score = from; score <= to; score++) {
+    points.push(`${10 + 4 * score} ${160 - 130 * Math.exp(-(((score - mean) / SPREAD) ** 2) / 2)}`);
+  }
+  return `M${10 + 4 * from} 160L${points.join("L")}V160`;
+}
+
+function drawCurves(cutoff, withoutMean, withMean) {
+  byId("without-curve").setAttribute("d", bell(withoutMean));
+  byId("with-curve").setAttribute("d", bell(withMean));
+  byId("alarms-area").setAttribute("d", bell(withoutMean, cutoff, 100));
+  byId("missed-area").setAttribute("d", bell(withMean, 0, cutoff));
+  byId("line").setAttribute("d", `M${10 + 4 * cutoff} 22V165`);
+}
+
+function drawPatients(counts) {
+  const groups = Object.entries(counts).flatMap(([group, count]) => Array(count).fill(group));
+  byId("patients").innerHTML = groups
+    .map((group, i) => `<use href="#${group}-mark" x="${10 * Math.floor(i / 20)}" y="${10 * (i % 20)}"/>`)
+    .join("");
+  for (const [group, count] of Object.entries(counts)) byId(group).textContent = count;
+}
+
+function update() {
+  const [cutoff, prevalence, auc] = ["cutoff", "prevalence", "auc"].map((id) => byId(id).valueAsNumber);
+  for (const [id, text] of Object.entries({ cutoff, prevalence: `${prevalence}%`, auc: auc.toFixed(2) })) {
+    byId(`${id}-shown`).textContent = byId(id).ariaValueText = text;
+  }
+  const [withoutMean, withMean] = [50 - separation(auc) / 2, 50 + separation(auc) / 2];
+  const sensitivity = below((withMean - cutoff) / SPREAD);
+  const specificity = below((cutoff - withoutMean) / SPREAD);
+  const events = Math.round(10 * prevalence);
+  const caught = Math.round(events * sensitivity);
+  const cleared = Math.round((1000 - events) * specificity);
+  const alarms = 1000 - events - cleared;
+  drawPatients({ caught, missed: events - caught, alarms, cleared });
+  drawCurves(cutoff, withoutMean, withMean);
+
+  const percent = (share, digits = 0) => `<strong>${(100 * share).toFixed(digits)}%</strong>`;
+  const flags = caught + alarms
+    ? `Of the ${caught + alarms} flagged, ${percent(caught / (caught + alarms))} have the outcome (the positive predictive value).`
+    : "Nobody is flagged.";
+  byId("reading").innerHTML = `Sensitivity is ${percent(sensitivity)} and specificity ${percent(specificity)}. ${flags}
+    Accuracy is ${percent((caught + cleared) / 1000, 1)}; flagging nobody would score ${percent(1 - events / 1000, 1)}.`;
+}
+
+for (const button of document.querySelectorAll("[data-auc]")) {
+  button.onclick = () => {
+    for (const [id, value] of Object.entries(button.dataset)) byId(id).value = value;
+    update();
+  };
+}
+byId("settings").addEventListener("input", update);
+update();
