@@ -64,7 +64,10 @@ def test_trained_fitness_is_the_error_of_the_network_returned():
 
 
 def test_training_starts_from_the_fittest():
-    model = HybridNetwork(Perceptron(3, max_iter=5), SMALL).fit(*patients(0))
+    X, Y = patients(0)
+    model = HybridNetwork(Perceptron(3, max_iter=5), SMALL).fit(X, Y)
+    before, after = (mean_squared_error(Y, stage.predict_proba(X)) for stage in (model.start_, model))
+    assert after < before == pytest.approx(model.history_["best"].iloc[-1])
     assert model.network_.history_["training"].iloc[0] == pytest.approx(model.history_["best"].iloc[-1])
 
 

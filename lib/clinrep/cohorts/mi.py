@@ -89,7 +89,7 @@ def simulate(patients: int = 263, seed: int = 0, signal: float = 1.0, nonlineari
         X=pool.iloc[rows].reset_index(drop=True),
         y=pd.DataFrame(PAIRS[cells[rows]], columns=OUTCOMES),
         kind="simulated",
-        label="Simulated patients with myocardial infarction, built from the paper's Tables 1 and 2.",
+        label="They are built to match the paper's Tables 1 and 2, on patients with myocardial infarction.",
         extras=pd.DataFrame(np.vstack([expit(logits), table]).T[rows], columns=[*OUTCOMES, *CELLS]),
     )
 

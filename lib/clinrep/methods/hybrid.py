@@ -1,6 +1,7 @@
 """Choosing a network's size and trainer, and evolving its starting weights."""
 
 from collections.abc import Sequence
+from copy import copy
 from typing import Any, Literal, Self
 
 import numpy as np
@@ -101,7 +102,8 @@ class HybridNetwork(_NetworkSearch):
     either as it stands ("untrained") or after training it just as the winner will be ("trained").
     It is measured on the patients given, or on `fit(judged_on=(X, y))`, who then are no longer a fair test.
 
-    Fitted: `history_`, the best and average loss by generation; `network_`.
+    Fitted: `history_`, the best and average loss by generation; `start_`, the fittest as it stood before
+    training; `network_`.
     """
 
     def __init__(
@@ -149,6 +151,8 @@ class HybridNetwork(_NetworkSearch):
 
         fittest, self.history_ = (self.search or GeneticSearch()).minimise(error, shape.random_weights, rng)
         self.network_ = clone(plain).set_params(initial_weights=fittest).fit(*learning, validation=stopping)
+        self.start_ = copy(self.network_)
+        self.start_.weights_ = fittest
         return self
 
 

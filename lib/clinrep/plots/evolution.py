@@ -30,7 +30,8 @@ def plot_learning_curves(curves: pd.DataFrame) -> np.ndarray:
         )
         ax.set(title=title, xlabel="Step (stretched at the start)", ylabel="Mean squared error")
     panels[1].set_xscale("symlog", linthresh=2, linscale=0.4)
-    panels[1].set_xlim(left=0)
+    panels[1].set_xticks([0, 1, 3, 10, 30, 100, 300])
+    panels[1].set_xlim(0, curves.index.get_level_values("iteration").max())
     panels[1].xaxis.set_major_formatter("{x:.0f}")
     sns.move_legend(panels[1], "upper left", bbox_to_anchor=(1, 1))
     return panels
