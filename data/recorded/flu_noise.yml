@@ -1,0 +1,5 @@
+notebook: flu
+parameters: {shuffle_outcome: true}
+seeds: 16
+metrics: [auc, balanced_accuracy]
+facts: [stopping_leak, picked_first, picked_inside]

@@ -1,0 +1,2 @@
+notebook: flu
+parameters: {data: public}
