@@ -21,6 +21,7 @@ from clinrep.methods.trainers import train
 SHAPE = Architecture(inputs=20, hidden=8)
 ITERATIONS = 100
 DECAY = 0.01  # times the sum of squared weights, added to the summed loss
+WITHOUT_BIASES = "with biases unpenalised"  # as scikit-learn counts it
 
 NNET = """
 settings <- commandArgs(TRUE)
@@ -39,19 +40,21 @@ def with_clinrep(X, y, networks, seed):
     began = time.process_time()
     weights = SHAPE.random_weights(networks, np.random.default_rng(seed))
     objective = Objective(SHAPE, X.astype(np.float32), y, "log", DECAY / len(y))
-    losses = train(objective, weights, "cg", ITERATIONS).loss[:, -1]
-    return time.process_time() - began, losses
+    trained = train(objective, weights, "cg", ITERATIONS)
+    seconds, loss = time.process_time() - began, trained.loss[:, -1].mean()
+    biases = sum((layer[..., -1] ** 2).sum() for layer in SHAPE.layers(trained.weights)) / networks
+    return seconds, f"loss {loss:.4f}, or {loss - objective.decay * biases:.4f} {WITHOUT_BIASES}"
 
 
 def with_scikit_learn(X, y, networks, seed):
     settings = {"solver": "lbfgs", "alpha": 2 * DECAY, "max_iter": ITERATIONS, "tol": 0}
     began = time.process_time()
     with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
-        losses = [  # scikit-learn leaves biases unpenalised, which lowers its loss a little
+        losses = [
             MLPClassifier((SHAPE.hidden,), "logistic", random_state=seed + start, **settings).fit(X, y).loss_
             for start in range(networks)
         ]
-    return time.process_time() - began, losses
+    return time.process_time() - began, f"loss {np.mean(losses):.4f} {WITHOUT_BIASES}"
 
 
 def with_nnet(X, y, networks, seed):
@@ -62,7 +65,7 @@ def with_nnet(X, y, networks, seed):
         command = [shutil.which("Rscript"), script, data, seed, networks, SHAPE.hidden, ITERATIONS, DECAY]
         printed = subprocess.run(list(map(str, command)), capture_output=True, text=True, check=True).stdout
     seconds, *losses = map(float, printed.split())
-    return seconds, losses
+    return seconds, f"loss {np.mean(losses):.4f}"
 
 
 def rows(scale, seed):
@@ -73,11 +76,11 @@ def rows(scale, seed):
     if shutil.which("Rscript"):
         tools.append(("nnet", with_nnet, 60))
     for tool, fit, networks in tools:
-        seconds, losses = fit(X, y, networks, seed)
+        seconds, quality = fit(X, y, networks, seed)
         yield {
             "job": f"One network, {SHAPE.hidden} hidden units, {ITERATIONS} iterations",
             "size": f"{len(X):,} × {SHAPE.inputs}",
             "tool": tool,
             "seconds": seconds / networks,
-            "quality": f"loss {np.mean(losses):.4f}, mean of {networks} starts",
+            "quality": f"{quality}; mean of {networks} starts",
         }

@@ -66,7 +66,7 @@ def simulate(patients: int = 203, seed: int = 0, signal: float = 1.0, nonlineari
         X=pool.iloc[rows].reset_index(drop=True),
         y=pd.Series(is_case[rows].astype(int), name="legionella"),
         kind="simulated",
-        label="Simulated patients admitted with bacterial pneumonia, modelled on Monte et al.",
+        label="Admissions with bacterial pneumonia, modelled on Monte et al.",
         extras=pd.DataFrame({"admitted": np.sort(admitted), "true_risk": risk[rows]}),
     )
 

@@ -152,8 +152,9 @@ class RotatedNetworks(ClassifierMixin, BaseEstimator):
         )
         if len(np.unique(2 * self.dealt_ + y)) < 2 * GROUPS:
             raise InputError(
-                f"Each of the {GROUPS} groups needs patients with and without the outcome, but it occurs in "
-                f"{y.sum()} of the {len(y)} rows being fitted ({self.n_features_in_} feature(s)). Use more patients."
+                f"Each of the {GROUPS} groups needs patients with and without the outcome. It occurs in "
+                f"{y.sum()} of the {len(y)} rows being fitted, with {self.n_features_in_} feature(s). "
+                "Use more patients."
             )
         if self.n_networks_ * len(y) * self.hidden * self.max_iter > MOST_WORK:
             raise InputError(
