@@ -1,0 +1,157 @@
+"""The Bayesian information criterion (BIC) of a network of discrete variables.
+
+Signs and penalty are those of R's bnlearn and of pgmpy: higher is better.
+"""
+
+from collections.abc import Hashable, Iterable, Sequence
+from math import prod
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+from scipy.special import xlogy
+
+from clinrep.errors import InputError, refuse, suggest
+
+Arc = tuple[Hashable, Hashable]
+MOST_STATES = 100
+MOST_CELLS = 100_000  # in one node's table
+
+
+def encode(frame: pd.DataFrame) -> tuple[np.ndarray, list[pd.Index]]:
+    """Return a (columns, rows) array of state numbers, and each column's sorted states."""
+    if not isinstance(frame, pd.DataFrame):
+        raise InputError(f"A network is learnt from a pandas DataFrame, not from a {type(frame).__name__}.")
+    if frame.empty:
+        raise InputError("The table is empty: a network needs at least one row and one column.")
+    repeated = frame.columns[frame.columns.duplicated()].unique()
+    refuse(f"Several columns are named {name!r}. Rename all but one." for name in repeated)
+    codes, states, problems = np.empty(frame.shape[::-1], np.uint8), [], []
+    for position, (name, column) in enumerate(frame.items()):
+        numbers, values = pd.factorize(column, sort=True)
+        fractional = values.dtype.kind == "f" and bool((values % 1 != 0).any())
+        if numbers.min() < 0:
+            problems.append(f"Column {name!r} has missing values. Fill them, or make 'missing' a category.")
+        elif len(values) > (10 if fractional else MOST_STATES):
+            problems.append(
+                f"Column {name!r} has {len(values):,} different values, so it is not discrete. "
+                "Cut it into bands (pandas.cut) or leave it out."
+            )
+        codes[position] = numbers
+        states.append(pd.Index(values.tolist(), tupleize_cols=False))
+    refuse(problems)
+    return codes, states
+
+
+def arc_matrix(names: Sequence[Hashable], arcs: Iterable[Arc]) -> np.ndarray:
+    """Return the arcs as a boolean [parent, child] matrix."""
+    position = {name: number for number, name in enumerate(names)}
+    matrix = np.zeros((len(names), len(names)), bool)
+    for arc in arcs if isinstance(arcs, Iterable) else [arcs]:
+        if not isinstance(arc, tuple | list | np.ndarray) or len(arc) != 2:
+            raise InputError(f"{arc!r} is not an arc. Give a list of pairs, such as [('parent', 'child')].")
+        refuse(
+            f"The arc {arc!r} names {end!r}, which is not a column.{suggest(str(end), map(str, names))}"
+            for end in arc
+            if end not in position
+        )
+        matrix[position[arc[0]], position[arc[1]]] = True
+    return matrix
+
+
+def distinct_rows(codes: np.ndarray, sizes: Sequence[int]) -> tuple[np.ndarray, np.ndarray]:
+    """Return the distinct rows among encoded ones, and which of them each row is."""
+    key, span = np.zeros(codes.shape[1], np.int64), 1
+    for column, size in zip(codes, sizes, strict=True):
+        if span * size >= 2**63:
+            key, span = pd.factorize(key)[0], len(key)
+        key *= size
+        key += column
+        span *= size
+    which, seen = pd.factorize(key)
+    example = np.empty(len(seen), np.intp)
+    example[which] = np.arange(len(which))
+    return codes.take(example, axis=1), which
+
+
+class Scorer:
+    """Scores a node given its parents, and every one-parent change to them, in one pass.
+
+    Only distinct rows are kept, and each column's commonest state is counted by subtraction,
+    so a rare symptom costs only the rows that have it.
+    """
+
+    def __init__(self, frame: pd.DataFrame) -> None:
+        codes, states = encode(frame)
+        self.sizes = [len(values) for values in states]
+        codes, which = distinct_rows(codes, self.sizes)
+        exact: type = np.float32 if len(frame) < 2**24 else np.float64
+        self._weights: np.ndarray = np.bincount(which).astype(exact)
+        for column in codes:
+            commonest_first = np.argsort(-np.bincount(column), kind="stable")
+            column[:] = np.argsort(commonest_first).astype(np.uint8).take(column)
+        self._codes = codes
+        owner = np.repeat(np.arange(len(codes)), np.subtract(self.sizes, 1))
+        state = np.concatenate([np.arange(1, size, dtype=np.uint8) for size in self.sizes])
+        # One column per uncommon state, and a last one that counts the row itself.
+        has_state = np.vstack([codes[owner] == state[:, None], np.ones(codes.shape[1], bool)])
+        self._has_state: np.ndarray = np.ascontiguousarray(has_state.T).astype(exact)
+        self._totals = self._weights @ self._has_state
+        self._owns = (owner[:, None] == np.arange(len(codes))).astype(float)
+        self._n_log_n = xlogy(np.arange(len(frame) + 1), np.arange(len(frame) + 1))
+        self._price = np.log(len(frame)) / 2
+        self._known: dict[tuple[int, tuple[int, ...]], tuple[float, np.ndarray]] = {}
+
+    def family(self, node: int, parents: np.ndarray) -> tuple[float, np.ndarray]:
+        """Return the node's BIC, and the gain from adding or dropping each column as a parent."""
+        key = (node, tuple(np.flatnonzero(parents).tolist()))
+        if key not in self._known:
+            self._known[key] = self._score(*key)
+        return self._known[key]
+
+    def _count(self, family: tuple[int, ...], cells: int) -> np.ndarray:
+        cell: np.ndarray = np.zeros(self._codes.shape[1], np.uint8 if cells < 256 else np.int32)
+        for member in family:
+            cell *= self.sizes[member]
+            cell += self._codes[member]
+        rows = np.flatnonzero(cell != 0)
+        in_cell = sparse.coo_array((self._weights[rows], (cell[rows], rows)), shape=(cells, len(cell)))
+        counts = in_cell @ self._has_state
+        counts[0] = self._totals - counts.sum(axis=0)
+        return counts
+
+    def _fit(self, counts: np.ndarray) -> np.ndarray:
+        """Return the log-likelihood of each table in a (parents' states, node's states, tables) array."""
+        whole = counts.astype(np.intp)
+        return self._n_log_n[whole].sum(axis=(0, 1)) - self._n_log_n[whole.sum(axis=1)].sum(axis=0)
+
+    def _score(self, node: int, parents: tuple[int, ...]) -> tuple[float, np.ndarray]:
+        shape = [self.sizes[member] for member in (*parents, node)]
+        cells, states, sizes = prod(shape), shape[-1], np.array(self.sizes)
+        if cells > MOST_CELLS:
+            raise InputError(f"One node's parents would need a table of {cells:,} cells. Give it fewer arcs.")
+        counts = self._count((*parents, node), cells).reshape(cells // states, states, -1)
+        uncommon, table = counts[..., :-1], counts[..., -1:]
+        penalty = self._price * (cells - cells // states)
+        score = self._fit(table)[0] - penalty
+        changed = self._fit(uncommon) @ self._owns + self._fit(table - uncommon @ self._owns)
+        changed = np.where(cells * sizes > MOST_CELLS, -np.inf, changed - penalty * sizes)
+        for axis, parent in enumerate(parents):
+            without = table.reshape(shape).sum(axis=axis).reshape(-1, states, 1)
+            changed[parent] = self._fit(without)[0] - penalty / sizes[parent]
+        return float(score), changed - score
+
+
+def bic(frame: pd.DataFrame, arcs: Iterable[Arc]) -> float:
+    """Return the BIC of the network with these arcs over all the frame's columns."""
+    scorer, graph = Scorer(frame), arc_matrix(list(frame), arcs)
+    return sum(scorer.family(node, parents)[0] for node, parents in enumerate(graph.T))
+
+
+def arc_strengths(frame: pd.DataFrame, arcs: Iterable[Arc]) -> pd.DataFrame:
+    """Return the BIC that removing each arc would lose, strongest first."""
+    scorer, names = Scorer(frame), list(frame)
+    graph = arc_matrix(names, arcs)
+    rows = [(names[a], names[b], -scorer.family(b, graph[:, b])[1][a]) for a, b in np.argwhere(graph)]
+    table = pd.DataFrame(rows, columns=["parent", "child", "strength"])
+    return table.sort_values("strength", ascending=False, kind="stable", ignore_index=True)

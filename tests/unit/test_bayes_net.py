@@ -1,0 +1,187 @@
+import json
+import warnings
+
+import numpy as np
+import pandas as pd
+import pytest
+from scipy.stats import chi2
+from sklearn.linear_model import LogisticRegression
+from sklearn.metrics import roc_auc_score, roc_curve
+from sklearn.utils.estimator_checks import parametrize_with_checks
+
+from clinrep.cohorts import gbs
+from clinrep.errors import InputError
+from clinrep.methods.bayes_net import BayesNetClassifier, markov_blanket
+from clinrep.methods.terms import TopTerms, compare_terms
+from clinrep.methods.youden import YoudenThreshold, youden
+from clinrep.validation.recounting import average_folds, bootstrap, deal, recount_folds
+
+
+def expected_failures(estimator):
+    if isinstance(estimator, YoudenThreshold):
+        return {"check_classifiers_train": "the threshold is not 0.5, on purpose"}
+    return {}
+
+
+@parametrize_with_checks(
+    [BayesNetClassifier(), TopTerms(2), YoudenThreshold(LogisticRegression())],
+    expected_failed_checks=expected_failures,
+)
+def test_scikit_learn_conventions(estimator, check):
+    check(estimator)
+
+
+@pytest.fixture(scope="module")
+def fitted():
+    cohort = gbs.simulate(12_000, seed=3)
+    X = TopTerms(50).fit_transform(cohort.X)
+    return BayesNetClassifier(["Age", "Sex"]).fit(X, cohort.y), X, cohort.y
+
+
+def test_blanket_roles():
+    arcs = [("p", "t"), ("t", "c"), ("t", "d"), ("s", "c"), ("p", "c"), ("c", "d"), ("g", "p"), ("d", "x")]
+    assert markov_blanket(arcs, "t") == {"p": "parent", "c": "child", "d": "child", "s": "spouse"}
+
+
+def test_background_points_to_the_outcome_and_nothing_to_it(fitted):
+    arcs = fitted[0].searched_arcs_
+    assert {("Age", "GBS"), ("Sex", "GBS")} <= set(arcs)
+    assert not [arc for arc in arcs if arc[1] in ("Age", "Sex")]
+
+
+@pytest.mark.parametrize("smooth", [False, True])
+def test_posteriors_equal_pgmpys_own_fit_and_exact_inference(fitted, smooth):
+    with warnings.catch_warnings(action="ignore"):
+        from pgmpy.inference import VariableElimination
+        from pgmpy.models import DiscreteBayesianNetwork
+
+    found, X, y = fitted
+    network = BayesNetClassifier(arcs=found.arcs_, smooth=smooth).fit(X, y)
+    words = X[list(network.blanket_)].join(y).astype(str).replace({"0": "no", "1": "yes"}).astype(object)
+    rows = words.drop(columns="GBS").drop_duplicates().sample(60, random_state=0)
+    theirs = [] if smooth else [DiscreteBayesianNetwork(network.arcs_).fit(words.astype("category"))]
+    answered = rows[~network.needs_smoothing(X.loc[rows.index])]
+    assert len(answered) > 30
+    for graph in (network.to_pgmpy(), *theirs):
+        assert graph.check_model()
+        engine = VariableElimination(graph)
+        exact = [engine.query(["GBS"], row).get_value(GBS="yes") for row in answered.to_dict("records")]
+        np.testing.assert_allclose(network.predict_proba(X.loc[answered.index])[:, 1], exact, atol=1e-12)
+
+
+def test_undefined_posteriors_use_the_smoothed_tables():
+    X = pd.DataFrame({"a": [0, 0, 1, 0], "b": [0, 1, 0, 0]})
+    y = pd.Series([0, 0, 1, 1], name="y")
+    network = BayesNetClassifier(arcs=[("y", "a"), ("y", "b")]).fit(X, y)
+    new = pd.DataFrame({"a": [1, 1, 0, 7], "b": [1, 0, 0, 0]})
+    # Both tables' overall share of ones is (1 + 0.5) / 5, and y's own table is even.
+    with_event, without = (1 + 0.3) * (0 + 0.3), (0 + 0.3) * (1 + 0.3)
+    assert network.needs_smoothing(new).tolist() == [True, False, False, False]
+    np.testing.assert_allclose(
+        network.predict_proba(new)[:, 1], [with_event / (with_event + without), 1, 0.5, 0.5]
+    )
+    unseen_parents = BayesNetClassifier(arcs=[("a", "y"), ("b", "y")]).fit(X[:3], y[:3])
+    assert unseen_parents.predict_proba(new[:1])[0, 1] == pytest.approx(1.5 / 4)
+    assert json.loads(json.dumps(unseen_parents.to_dict()))["nodes"]["y"]["table"] == [
+        [1, 0],
+        [1, 0],
+        [0, 1],
+        None,
+    ]
+
+
+def test_an_empty_blanket_predicts_the_overall_share():
+    X, y = pd.DataFrame({"a": [0, 1] * 20}), pd.Series([0, 0, 0, 0, 0, 0, 1, 1] * 5, name="y")
+    network = BayesNetClassifier().fit(X, y)
+    assert network.blanket_ == {} and (network.predict_proba(X)[:, 1] == 0.25).all()
+    assert (recount_folds(network, X, y, repeats=2)["auc"] == 0.5).all()
+
+
+def test_bif_survives_a_round_trip_with_awkward_names(fitted, tmp_path):
+    _, X, y = fitted
+    X = X.rename(columns={"Asthenia": "<b>, c", "Paraesthesia": "b c"})
+    graph = BayesNetClassifier(["Age"]).fit(X, y).to_pgmpy(plain_names=True)
+    graph.save(str(tmp_path / "network.bif"))
+    again = type(graph).load(str(tmp_path / "network.bif"))
+    assert set(again.edges) == set(graph.edges)
+    assert all(again.get_cpds(node) == graph.get_cpds(node) for node in graph)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ({"background": ["Agee"]}, "Did you mean 'Age'"),
+        ({"arcs": [("GBS", "nothing")]}, "'nothing'"),
+        ({"arcs": [("GBS", "Sex"), ("Sex", "GBS")]}, "loop"),
+    ],
+)
+def test_mistakes_are_named(fitted, arguments, message):
+    with pytest.raises(InputError, match=message):
+        BayesNetClassifier(**arguments).fit(*fitted[1:])
+
+
+def test_recounting_equals_refitting_row_by_row(fitted):
+    network, X, y = fitted
+    (fold,) = deal(y.to_numpy() == 1, 5, 1, None, seed=4)
+    for number, line in recount_folds(network, X, y, repeats=1, seed=4).iterrows():
+        test = fold == number
+        again = BayesNetClassifier(arcs=network.arcs_).fit(X[~test], y[~test])
+        risk = again.predict_proba(X[test])[:, 1]
+        assert line["auc"] == pytest.approx(roc_auc_score(y[test], risk), abs=1e-12)
+        assert line["accuracy"] == pytest.approx(np.mean((risk > line["threshold"]) == y[test]))
+        assert line["smoothed"] == again.needs_smoothing(X[test]).sum()
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_resampling_keeps_patients_whole_and_spreads_cases(seed):
+    rng = np.random.default_rng(seed)
+    groups, event = rng.integers(0, 60, 200), rng.random(200) < 0.1
+    first, second = deal(event, 4, 2, groups, seed)
+    assert (first != second).any() and (pd.Series(first).groupby(groups).nunique() == 1).all()
+    assert np.ptp(pd.Series(groups[event]).groupby(first[event]).nunique()) <= 1
+    for rows in bootstrap(event, 3, groups, seed):
+        copies = pd.Series(np.bincount(rows, minlength=200)).groupby(groups)
+        assert (copies.nunique() == 1).all() and copies.first().sum() == len(set(groups))
+    with pytest.raises(InputError, match="folds"):
+        next(deal(event, 50, 1, groups, seed))
+
+
+def test_the_papers_interval_is_the_normal_one():
+    per_fold = pd.DataFrame({"auc": [0.7, 0.9], "smoothed": 0})
+    (line,) = average_folds(per_fold, "y").itertuples()
+    assert (line.metric, line.value, line.high) == ("auc", pytest.approx(0.8), pytest.approx(0.996))
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_youden_equals_scikit_learns_curve(seed):
+    rng = np.random.default_rng(seed)
+    y, weights = rng.integers(0, 2, 80), rng.integers(1, 5, 80)
+    risk = ((rng.random(80) + 0.3 * y) / 1.4).round(1)
+    false_alarms, caught, _ = roc_curve(y, risk, sample_weight=weights)
+    best = youden(y, risk, weights)
+    assert best["auc"] == pytest.approx(roc_auc_score(y, risk, sample_weight=weights))
+    assert best["sensitivity"] + best["specificity"] - 1 == pytest.approx(max(caught - false_alarms))
+
+
+def test_the_threshold_comes_from_the_training_rows(fitted):
+    network, X, y = fitted
+    model = YoudenThreshold(BayesNetClassifier(arcs=network.arcs_)).fit(X, y)
+    assert model.predict(X)[y == 1].mean() == youden(y, network.predict_proba(X)[:, 1])["sensitivity"] > 0.5
+
+
+def test_top_terms_ranks_on_training_rows_and_keeps_other_columns():
+    X = pd.DataFrame({"rare": [1, 0, 0], "age": list("abc"), "tied": [1, 1, 0], "late": [0, 1, 1], "male": 0})
+    selector = TopTerms(1, always=["male"]).fit(X)
+    assert list(selector.transform(X.assign(rare=1))) == ["age", "tied", "male"]
+
+
+def test_chi_square_is_pearsons_with_bonferronis_limit():
+    first = pd.DataFrame({"a": [1] * 30 + [0] * 70, "b": [1] * 22 + [0] * 78, "never": 0})
+    second = pd.DataFrame({"a": [1] * 10 + [0] * 90, "b": [1] * 10 + [0] * 90, "never": 0})
+    table = compare_terms({"first": first, "second": second})
+    assert table.loc["a", "p"] == pytest.approx(
+        chi2.sf(200 * (30 * 90 - 70 * 10) ** 2 / (100**2 * 40 * 160), 1)
+    )
+    assert 0.05 / 3 < table.loc["b", "p"] < 0.05
+    assert table["significant"].tolist() == [True, False, False]
+    assert table["first (%)"].tolist() == [30, 22, 0]
