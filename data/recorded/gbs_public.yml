@@ -1,0 +1,2 @@
+notebook: gbs
+parameters: {data: public}
