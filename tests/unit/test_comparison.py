@@ -52,7 +52,7 @@ def test_a_smaller_error_is_an_advantage():
     ],
 )
 def test_a_winner_needs_the_whole_interval(metric, low, high, winner):
-    line = dict(model="svr", outcome="level", metric=metric, difference=(low + high) / 2, low=low, high=high)
+    line = FORECAST["headline"] | {"metric": metric, "difference": (low + high) / 2, "low": low, "high": high}
     assert list(comparison.real_advantage(FORECAST, [line, line | {"model": "other"}])["winner"]) == [winner]
 
 
