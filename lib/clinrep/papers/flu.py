@@ -100,6 +100,11 @@ def _fold_results(table: dict[str, Any]) -> Iterator[Check]:
             yield Check("Table 3", f"{name}: mean {column} hit rate", printed, rates[column].mean(), 0.01)
         right = ((rates["positive"] + rates["negative"]) / 2 - rates["average"]).abs() <= 0.0101
         yield Check("Table 3", f"{name}: folds whose average is right", len(rates), right.sum(), 0)
+    fit = pd.DataFrame(table["fit"]).fillna(0)
+    statistics, p_values = fit[["likelihood_ratio", "score"]], fit[["likelihood_ratio_p", "score_p"]]
+    fits = [(abs(stats.chi2.sf(statistics, k) - p_values) < 1e-4).all(axis=1) for k in range(1, 27)]
+    what = "regression: folds whose two p-values imply the same number of inputs"
+    yield Check("Table 3", what, len(fit), np.any(fits, axis=0).sum(), 0)
 
 
 def _significance(figures: dict[str, Any]) -> Iterator[Check]:

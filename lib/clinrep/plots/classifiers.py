@@ -17,7 +17,7 @@ def plot_wiring(weights: pd.DataFrame, ax: Axes | None = None) -> Axes:
             width = 3 * abs(weight) / (weights.abs().max(axis=None) or 1)
             ax.plot([x, 1], [y, height], color=BLUE if weight > 0 else ORANGE, linewidth=width, alpha=0.7)
     units = np.array([*ends, *((1, height) for height in hidden)])
-    ax.scatter(*units.T, s=110, color="white", edgecolors=GREY, zorder=3)
+    ax.scatter(units[:, 0], units[:, 1], s=110, color="white", edgecolors=GREY, zorder=3)
     for (x, y), name in zip(ends, weights.columns, strict=True):
         ax.text(x + (0.08 if x else -0.08), y, name, ha="left" if x else "right", va="center")
     ax.set_xticks([0, 1, 2], ["inputs", "hidden units", "output"])
