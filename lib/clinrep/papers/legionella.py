@@ -5,6 +5,7 @@ from statistics import mean
 from typing import Any
 
 from clinrep.papers.audit import Check
+from clinrep.papers.gbs import auc_margin
 
 
 def checks(figures: dict[str, Any]) -> Iterator[Check]:
@@ -74,8 +75,8 @@ def _areas(figures: dict[str, Any]) -> Iterator[Check]:
     )
     note = "The margin is claimed for the selection curve. None is printed for the test AUC."
     for who, share in (("a quarter of the patients", 0.25), ("all patients", 1)):
-        error = _auc_error(test / 100, share * figures["events"], share * figures["other_pneumonias"])
-        yield Check("Methods", f"95% margin, against the test AUC's on {who}", margin, 196 * error, 0.5, note)
+        error = auc_margin(test / 100, share * figures["events"], share * figures["other_pneumonias"])
+        yield Check("Methods", f"95% margin, against the test AUC's on {who}", margin, 100 * error, 0.5, note)
 
 
 def _weights(figures: dict[str, Any]) -> Iterator[Check]:
@@ -104,9 +105,3 @@ def _weights(figures: dict[str, Any]) -> Iterator[Check]:
         0.5,
         note,
     )
-
-
-def _auc_error(auc: float, cases: float, others: float) -> float:
-    """Hanley and McNeil's standard error."""
-    pairs = (cases - 1) * (auc / (2 - auc) - auc**2) + (others - 1) * (2 * auc**2 / (1 + auc) - auc**2)
-    return ((auc * (1 - auc) + pairs) / (cases * others)) ** 0.5
