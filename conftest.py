@@ -22,20 +22,14 @@ def public_data(unavailable):
     return Path(folder).resolve()
 
 
-class StoredHeadlines:
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_call(item):
     """nbval skips the cells that amplify rounding, so compare each lesson's results within a tolerance."""
-
-    @pytest.hookimpl(wrapper=True)
-    def pytest_runtest_call(self, item):
-        yield
-        if hasattr(item, "cell"):
-            assert self.of(item.test_outputs) == pytest.approx(self.of(item.cell.outputs), abs=0.06, rel=0.05)
-
-    @staticmethod
-    def of(outputs):
-        found = (output.get("metadata", {}).get("headlines") for output in outputs or [])
-        return dict(next(filter(None, found), {}))
+    yield
+    if hasattr(item, "cell"):
+        assert headlines(item.test_outputs) == pytest.approx(headlines(item.cell.outputs), abs=0.06, rel=0.05)
 
 
-def pytest_configure(config):
-    config.pluginmanager.register(StoredHeadlines())
+def headlines(outputs):
+    found = (output.get("metadata", {}).get("headlines") for output in outputs or [])
+    return dict(next(filter(None, found), {}))
