@@ -117,6 +117,7 @@ def test_slow_or_unknown_requests_are_refused():
     refuse_slow_search(4570, 35, 1000)
     for size, remedy in [
         ((4570, 35, 4000), "search_rows"),
+        ((400, 5, 1), "search_rows"),
         ((400, 300, 1000), "predictors"),
         ((50_000, 3, 1000), "patients"),
     ]:

@@ -18,7 +18,7 @@ from clinrep.validation.folds import make_folds
 
 TUNING_DOUBLINGS = (-7, 3)  # how far pattern search may take each setting from its rule of thumb
 MOST_ROWS = 10_000  # for libsvm's final fit
-MOST_SEARCH_ROWS = 4000  # the kernel matrix grows with their square
+FEWEST_SEARCH_ROWS, MOST_SEARCH_ROWS = 20, 4000  # the kernel matrix grows with their square
 MOST_WORK = 2e12  # the paper's 457 rows and 35 inputs come to 2.5e11
 
 
@@ -38,6 +38,8 @@ def refuse_slow_search(rows: int, inputs: int, search_rows: int) -> None:
             f"Support vector regression is too slow for {rows:,} rows. Use at most {MOST_ROWS:,}: "
             "give `data` a sample of your patients, or simulate fewer `patients`."
         )
+    if search_rows < FEWEST_SEARCH_ROWS:
+        raise InputError(f"`search_rows` must be at least {FEWEST_SEARCH_ROWS}.")
     searched = min(rows, search_rows)
     if searched > MOST_SEARCH_ROWS or inputs**2 * (searched**3 + 200 * searched * inputs**2) > MOST_WORK:
         raise InputError(
