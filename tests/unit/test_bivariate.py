@@ -5,6 +5,7 @@ from numpy.testing import assert_allclose
 from scipy import optimize
 from scipy.special import expit
 from sklearn.exceptions import NotFittedError
+from sklearn.model_selection import KFold, cross_val_predict
 from sklearn.utils import estimator_checks
 from statsmodels.stats.contingency_tables import Table2x2
 
@@ -85,6 +86,31 @@ def test_predictions_agree_with_one_another():
     assert model.score(X, Y) == (model.predict(X) == Y).all(axis=1).mean()
 
 
+@pytest.mark.parametrize("kind", [bool, "boolean", "Int64", "category", object, {0: bool}])
+def test_outcomes_of_any_type_are_fitted_and_scored_alike(kind):
+    X, Y = patients()
+    typed = pd.DataFrame(Y).astype(kind)
+    assert BivariateLogit().fit(X, typed).score(X, typed) == BivariateLogit().fit(X, Y).score(X, Y)
+
+
+def test_cross_val_predict_gives_each_outcomes_risk():
+    X, Y = patients()
+    risks = cross_val_predict(BivariateLogit(), X, Y, cv=KFold(2), method="predict_proba")
+    assert_allclose(risks[:200], BivariateLogit().fit(X[200:], Y[200:]).predict_proba(X[:200]))
+
+
+def test_inputs_that_nearly_coincide_are_not_mistaken_for_separation():
+    X, Y = patients()
+    close = np.column_stack([X[:, :2], X[:, 0] + 1e-4 * X[:, 2]])
+    risks = [BivariateLogit().fit(inputs, Y).predict_proba(inputs) for inputs in (X, close)]
+    assert_allclose(*risks, atol=1e-6)
+
+
+def test_an_impossible_alpha_is_refused():
+    with pytest.raises(InputError, match="alpha"):
+        BivariateLogit().fit(*patients()).summary(alpha=5)
+
+
 def separated(X, y):
     """Ask a linear programme whether some direction puts no patient on the wrong side."""
     signed = np.column_stack([np.ones(len(X)), X]) * (2 * y - 1)[:, None]
@@ -112,6 +138,7 @@ def test_each_failure_names_its_cause():
         (r"empty cell \(both\)", X, Y * (Y.sum(axis=1, keepdims=True) < 2)),
         ("repeat one another: x0, x1, x3", np.column_stack([X, X[:, 0] - X[:, 1]]), Y),
         ("constant .*: x3", np.column_stack([X, np.full(len(X), 0.1)]), Y),
+        ("constant .*: x3", np.column_stack([X, np.where(X[:, 2] > 0, 0.1 + 0.2, 0.3)]), Y),
     ]
     for message, inputs, outcomes in cases:
         model = BivariateLogit().fit(X, Y)

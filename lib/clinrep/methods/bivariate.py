@@ -55,7 +55,7 @@ class BivariateLogit(ClassifierMixin, BaseEstimator):
             if not self.fallback_penalty:
                 raise
             self._estimate(inputs, cells, self.fallback_penalty)
-        self.classes_ = [np.array([0, 1]), np.array([0, 1])]
+        self.classes_ = np.array([0, 1])
         return self
 
     def decision_function(self, X: ArrayLike) -> np.ndarray:
@@ -76,9 +76,15 @@ class BivariateLogit(ClassifierMixin, BaseEstimator):
         """Return the likeliest pair of outcomes, shape (n, 2)."""
         return PAIRS[self.predict_joint_proba(X).argmax(axis=1)]
 
+    def score(self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> float:
+        """Return the share of patients with both outcomes right."""
+        return super().score(X, np.asarray(y, dtype=float), sample_weight)
+
     def summary(self, alpha: float = 0.05) -> pd.DataFrame:
         """Return estimates, Wald tests and intervals. Under a penalty they are approximate."""
         check_is_fitted(self, "coef_")
+        if not 0 < alpha < 1:
+            raise InputError(f"alpha must be between 0 and 1, not {alpha}. Use 0.05 for 95% intervals.")
         terms = [(outcome, term) for outcome in self.outcome_names_ for term in ["intercept", *self._names()]]
         estimate = np.append(np.column_stack([self.intercept_, self.coef_]), np.log(self.odds_ratio_))
         error = np.sqrt(np.diag(self.covariance_))
@@ -96,16 +102,17 @@ class BivariateLogit(ClassifierMixin, BaseEstimator):
         try:
             inputs = validate_data(self, X, reset=reset, dtype=np.float64, ensure_all_finite=False)
         except (TypeError, ValueError) as error:
-            raise InputError(f"X must be a table of numbers, one row a patient. {error}") from error
+            wanted = "one row a patient" if reset else "with the columns that it was fitted on"
+            raise InputError(f"X must be a table of numbers, {wanted}. {error}") from error
         if not (finite := np.isfinite(inputs).all(axis=0)).all():
             gappy = ", ".join(np.array(self._names())[~finite])
             raise InputError(f"X has gaps (NaN) or infinite values in {gappy}. Impute them or drop the rows.")
         return inputs
 
     def _estimate(self, X: np.ndarray, cells: np.ndarray, penalty: float) -> None:
-        constant = np.ptp(X, axis=0) == 0
+        constant = np.ptp(X, axis=0) <= 1e-14 * np.abs(X[0])  # apart from rounding
         centre, spread = np.where(constant, X[0], X.mean(axis=0)), np.where(constant, 1, X.std(axis=0))
-        design = np.vstack([np.ones(len(X)), ((X - centre) / spread).T])
+        design = np.vstack([np.ones(len(X)), ((X - centre) / spread * ~constant).T])
         if not penalty:
             self._refuse_unidentified(design, cells)
         ridge = penalty * np.append(np.tile(np.arange(len(design)) > 0, 2), 1)
@@ -194,7 +201,8 @@ def _maximise(
             if settled:
                 return estimate + step, information, float(np.log(table.take(picks)).sum()), iteration
             step = np.linalg.solve(information, score)
-        step /= max(1, np.abs(step).max() / 5)
+        # The longest step grows with the estimates, which are large when two inputs nearly coincide.
+        step /= max(1, np.abs(step).max() / max(5, np.abs(estimate).max()))
         for _ in range(40):
             table, reached = evaluate(estimate + step)
             if reached >= objective - 1e-12 * patients:
