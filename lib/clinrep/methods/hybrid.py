@@ -109,7 +109,7 @@ class HybridNetwork(_NetworkSearch):
     def __init__(
         self,
         network: Perceptron | ChosenNetwork,
-        search: GeneticSearch | None = None,
+        search: GeneticSearch,
         fitness: Literal["untrained", "trained"] = "untrained",
     ) -> None:
         self.network = network
@@ -149,7 +149,7 @@ class HybridNetwork(_NetworkSearch):
                 ).weights
             return judge.loss(weights)
 
-        fittest, self.history_ = (self.search or GeneticSearch()).minimise(error, shape.random_weights, rng)
+        fittest, self.history_ = self.search.minimise(error, shape.random_weights, rng)
         self.network_ = clone(plain).set_params(initial_weights=fittest).fit(*learning, validation=stopping)
         self.start_ = copy(self.network_)
         self.start_.weights_ = fittest

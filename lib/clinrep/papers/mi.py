@@ -96,7 +96,7 @@ def _table_1(table: dict[str, Any], sizes: dict[str, tuple[int, int]]) -> Iterat
             readings = {what: (sd, other_sd)}
             if name in _STANDARD_ERRORS:
                 readings[f"{what}, SD read as SE"] = (sd * n**0.5, other_sd * m**0.5)
-                cause = "The printed SDs seem to be standard errors: see the next line."
+                cause = "The printed SDs seem to be standard errors. Read that way, they give the printed P."
             for label, (first, second) in readings.items():
                 p = stats.ttest_ind_from_stats(mean, first, n, other_mean, second, m).pvalue
                 # Large P values are printed to two digits, and move with the rounding of the means.
