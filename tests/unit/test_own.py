@@ -216,6 +216,8 @@ def test_redcap_exports(load, labelled):
     assert once.X.to_numpy().tolist() == [[age, row % 2] for row, age in enumerate(TABLE["age"])]
     assert (once.y.tolist(), once.groups) == (ILL.tolist(), None)
 
+    assert load(table=table.iloc[:, ::-1]).X.iloc[:, ::-1].equals(once.X)
+
     with pytest.raises(InputError, match="repeats"):
         load(table=table, outcome="crp")
     repeated = load(table=table, outcome="crp", patient_id=table.columns[0])

@@ -23,7 +23,8 @@ def load_table(settings: Mapping[str, Any]) -> Cohort:
         raise InputError("own_data has no public data. Set `data` to the path of a table, or to 'simulated'.")
     about = {name: settings[name] for name in (*TABLE_SETTINGS, "folds")}
     if settings["data"] == "simulated":
-        cohort = own_cohort(EXAMPLE, None, **about | {"outcome": about["outcome"] or "readmitted"})
+        about["outcome"] = about["outcome"] or "readmitted"
+        cohort = own_cohort(EXAMPLE, None, **about)
         cohort = replace(cohort, kind="simulated", label="An invented export of hospital discharges.")
     else:
         cohort = own_cohort(settings["data"], None, **about)

@@ -18,7 +18,12 @@ def bookkeeping(frame: pd.DataFrame) -> list[str]:
     if not any(re.fullmatch(SIGNS, name) for name in frame) and not statuses.isin([2]).any(axis=None):
         return []
     added = [name for name in frame if re.fullmatch(BOOKKEEPING, name)]
-    return [frame.columns[0], *added] if set(added) & set(FORMS) else added
+    return [_record_column(frame), *added] if set(added) & set(FORMS) else added
+
+
+def _record_column(frame: pd.DataFrame) -> str:
+    """REDCap puts it first, under a name that each project may change."""
+    return next((name for name in ("record_id", "Record ID") if name in frame), frame.columns[0])
 
 
 def join_forms(frame: pd.DataFrame, outcomes: list[str]) -> tuple[pd.DataFrame, list[str]]:
@@ -26,7 +31,7 @@ def join_forms(frame: pd.DataFrame, outcomes: list[str]) -> tuple[pd.DataFrame, 
     forms = [name for name in FORMS if name in frame]
     if not forms or not bookkeeping(frame):
         return frame, []
-    record, form = frame.iloc[:, 0], frame.groupby(forms, dropna=False).ngroup()
+    record, form = frame[_record_column(frame)], frame.groupby(forms, dropna=False).ngroup()
     once = [
         name
         for name, filled in frame.drop(columns=[*outcomes[:1], *bookkeeping(frame)]).notna().items()

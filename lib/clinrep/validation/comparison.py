@@ -14,7 +14,7 @@ FEWEST_PATIENTS = 10  # with the event and without it; twice as many for a measu
 
 
 def refuse_slow_table(rows: int, inputs: int) -> None:
-    """Refuse a table on which even penalised regression would take more than about ten minutes."""
+    """Refuse a table on which even penalised regression would be slow."""
     if inputs > 1000 or rows * inputs > 2e7 or rows * inputs**2 > 5e9:
         raise InputError(
             f"{rows:,} rows by {inputs:,} inputs (counting each level of a category) would take too long. "
