@@ -1,5 +1,6 @@
 """What every paper's model is held against, and the preparation that they all share."""
 
+import warnings
 from typing import Any, Self
 
 import numpy as np
@@ -74,7 +75,10 @@ class _RidgeLogistic(ClassifierMixin, BaseEstimator):
 
     def fit(self, X: Any, y: Any, groups: ArrayLike | None = None) -> Self:
         outcomes = np.asarray(y).reshape(len(X), -1).T
-        self.models_ = [self._choose(outcome, groups).fit(np.asarray(X), outcome) for outcome in outcomes]
+        with warnings.catch_warnings():
+            # Newton's method can start at the optimum; scikit-learn says so, and finishes with L-BFGS.
+            warnings.filterwarnings("ignore", "Line search of Newton solver")
+            self.models_ = [self._choose(outcome, groups).fit(np.asarray(X), outcome) for outcome in outcomes]
         self.classes_ = np.array([0, 1])
         return self
 

@@ -5,7 +5,7 @@ import json
 from collections.abc import Iterable, Mapping
 from functools import cache
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any
 
 import yaml
 from pydantic import AfterValidator, BeforeValidator, Field, TypeAdapter, ValidationError
@@ -139,10 +139,9 @@ def parameters_cell(name: str) -> str:
 @cache
 def declared(name: str) -> dict[str, tuple[TypeAdapter, Any]]:
     """Return each parameter's type and default, from the kit's own copy of the notebook."""
-    types = globals() | {"Literal": Literal}
     return {
         ast.unparse(line.target): (
-            TypeAdapter(eval(ast.unparse(line.annotation), types)),
+            TypeAdapter(eval(ast.unparse(line.annotation), globals())),
             ast.literal_eval(line.value),
         )
         for line in ast.parse(parameters_cell(name)).body
