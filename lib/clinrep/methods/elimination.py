@@ -7,14 +7,12 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 from scipy.stats import rankdata
-from sklearn.base import BaseEstimator, ClassifierMixin
-from sklearn.utils import Tags, check_random_state
-from sklearn.utils.multiclass import check_classification_targets
-from sklearn.utils.validation import check_is_fitted, validate_data
+from sklearn.utils import check_random_state
 from threadpoolctl import threadpool_limits
 from tqdm import tqdm
 
 from clinrep.errors import InputError, refuse
+from clinrep.methods.binary import BinaryClassifier
 from clinrep.methods.network import Architecture, Objective
 from clinrep.methods.subsets import search_subsets
 from clinrep.methods.trainers import train
@@ -53,7 +51,7 @@ class Winners(NamedTuple):
     areas: np.ndarray  # AUC, (rotations, roles)
 
 
-class RotatedNetworks(ClassifierMixin, BaseEstimator):
+class RotatedNetworks(BinaryClassifier):
     """In each rotation, train `starts` networks on two groups and keep the best on the third.
 
     Rows should be in date order, and inputs standardised. The fourth group is only ever scored.
@@ -80,9 +78,8 @@ class RotatedNetworks(ClassifierMixin, BaseEstimator):
         self.verbose = verbose
 
     def fit(self, X: Any, y: Any, groups: ArrayLike | None = None) -> Self:
-        X, y = validate_data(self, X, y, dtype=np.float32)
-        check_classification_targets(y)
-        self.classes_, y = np.unique(y, return_inverse=True)
+        X, y = self._training_data(X, y)
+        X = X.astype(np.float32)  # trains faster, and is precise enough to rank patients
         self.dealt_ = deal(y, groups)
         self.n_networks_ = self._subsets_to_try() * GROUPS * self.starts
         self._check(y)
@@ -104,19 +101,8 @@ class RotatedNetworks(ClassifierMixin, BaseEstimator):
         self.held_out_ = pd.DataFrame({name: (risks * (role == name)).sum(axis=0) for name in ROLES[1:]})
         return self
 
-    def risks(self, X: Any) -> np.ndarray:
-        """Return every rotation's predictions, shaped (rotations, rows)."""
-        check_is_fitted(self)
-        X = validate_data(self, X, reset=False, dtype=np.float64)
-        return self.architecture_.predict(self.weights_, X)[..., 0]
-
-    def predict_proba(self, X: Any) -> np.ndarray:
-        risk = self.risks(X)[self.areas_["validation"].argmax()]
-        return np.column_stack([1 - risk, risk])
-
-    def predict(self, X: Any) -> np.ndarray:
-        likelier = self.predict_proba(X).argmax(axis=1)
-        return self.classes_[likelier]
+    def _risk(self, X: np.ndarray) -> np.ndarray:
+        return self.architecture_.predict(self.weights_, X)[self.areas_["validation"].argmax(), :, 0]
 
     def _subsets_to_try(self) -> int:
         return 1
@@ -142,9 +128,6 @@ class RotatedNetworks(ClassifierMixin, BaseEstimator):
         return winners, np.column_stack([area(winners, name) for name in ROLES])
 
     def _check(self, y: np.ndarray) -> None:
-        if len(self.classes_) != 2:
-            found = "one class" if len(self.classes_) == 1 else f"{len(self.classes_)} classes"
-            raise InputError(f"Only binary classification is supported. The outcome has {found}.")
         refuse(
             f"{name} must be at least 1."
             for name in ("hidden", "starts", "max_iter")
@@ -159,13 +142,8 @@ class RotatedNetworks(ClassifierMixin, BaseEstimator):
         if self.n_networks_ * len(y) * self.hidden * self.max_iter > MOST_WORK:
             raise InputError(
                 f"Training {self.n_networks_:,} networks on {len(y):,} rows would take too long. "
-                "Lower `starts`, or use fewer inputs (`shortlist` or `predictors`)."
+                "Lower `starts`, `iterations` or `hidden`, or use fewer inputs (`shortlist` or `predictors`)."
             )
-
-    def __sklearn_tags__(self) -> Tags:
-        tags = super().__sklearn_tags__()
-        tags.classifier_tags.multi_class = False
-        return tags
 
 
 class BackwardElimination(RotatedNetworks):
