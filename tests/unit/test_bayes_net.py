@@ -49,24 +49,35 @@ def test_background_points_to_the_outcome_and_nothing_to_it(fitted):
     assert not [arc for arc in arcs if arc[1] in ("Age", "Sex")]
 
 
-@pytest.mark.parametrize("smooth", [False, True])
-def test_posteriors_equal_pgmpys_own_fit_and_exact_inference(fitted, smooth):
+def exact_risks(graph, rows):
     with warnings.catch_warnings(action="ignore"):
         from pgmpy.inference import VariableElimination
-        from pgmpy.models import DiscreteBayesianNetwork
 
-    found, X, y = fitted
-    network = BayesNetClassifier(arcs=found.arcs_, smooth=smooth).fit(X, y)
+    engine = VariableElimination(graph)
+    return [engine.query(["GBS"], row).get_value(GBS="yes") for row in rows.to_dict("records")]
+
+
+def test_posteriors_equal_pgmpys_own_fit_and_exact_inference(fitted):
+    from pgmpy.models import DiscreteBayesianNetwork
+
+    _, X, y = fitted
+    true_arcs = [arc for arc in gbs.true_arcs() if set(arc) <= {*X, "GBS"}]
+    network = BayesNetClassifier(arcs=true_arcs).fit(X, y)
     words = X[list(network.blanket_)].join(y).astype(str).replace({"0": "no", "1": "yes"}).astype(object)
-    rows = words.drop(columns="GBS").drop_duplicates().sample(60, random_state=0)
-    theirs = [] if smooth else [DiscreteBayesianNetwork(network.arcs_).fit(words.astype("category"))]
-    answered = rows[~network.needs_smoothing(X.loc[rows.index])]
-    assert len(answered) > 30
-    for graph in (network.to_pgmpy(), *theirs):
-        assert graph.check_model()
-        engine = VariableElimination(graph)
-        exact = [engine.query(["GBS"], row).get_value(GBS="yes") for row in answered.to_dict("records")]
-        np.testing.assert_allclose(network.predict_proba(X.loc[answered.index])[:, 1], exact, atol=1e-12)
+    rows = words.drop(columns="GBS").drop_duplicates().sample(80, random_state=0)
+    inputs = X.loc[rows.index]
+    for model in (network, BayesNetClassifier(arcs=network.arcs_, smooth=True).fit(X, y)):
+        np.testing.assert_allclose(
+            model.predict_proba(inputs)[:, 1], exact_risks(model.to_pgmpy(), rows), atol=1e-12
+        )
+    # pgmpy fills combinations never seen in its own way, so its own fit is compared on the others.
+    counted = ~network.needs_smoothing(inputs)
+    assert 30 < counted.sum() < 80
+    with warnings.catch_warnings(action="ignore"):
+        theirs = DiscreteBayesianNetwork(network.arcs_).fit(words.astype("category"))
+    np.testing.assert_allclose(
+        network.predict_proba(inputs[counted])[:, 1], exact_risks(theirs, rows[counted]), atol=1e-12
+    )
 
 
 def test_undefined_posteriors_use_the_smoothed_tables():

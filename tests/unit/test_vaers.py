@@ -62,6 +62,14 @@ def test_every_form_gives_the_same_reports(tmp_path, form):
     assert reports.flow.to_dict("list") == {"removed": [0, 0, 1, 1, 1, 1], "remaining": [7, 7, 6, 5, 4, 3]}
 
 
+@pytest.mark.parametrize("encoding", ["cp1252", "utf-8"])
+def test_accents_capitals_and_apostrophes(tmp_path, encoding):
+    terms = FILES["SYMPTOMS"].replace("Chills", "Ménière’s").replace("0002,Pain", "0002,MÉNIÈRE'S")
+    write_year(tmp_path, files=FILES | {"SYMPTOMS": terms}, encoding=encoding)
+    reports = read_vaers([tmp_path], [1990])
+    assert reports.indicators(["Ménière's"]).sum().item() == reports.terms.value_counts().max() == 2
+
+
 def test_a_year_or_a_report_supplied_twice_counts_once(tmp_path):
     write_year(tmp_path)
     write_year(tmp_path, zipped="1990VAERSData.zip")

@@ -10,7 +10,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from fnmatch import translate
 from pathlib import Path
-from typing import IO
+from typing import IO, Any
 
 import numpy as np
 import pandas as pd
@@ -25,6 +25,14 @@ COLUMNS = {
 # Browsers add " (1)" to a second download.
 FILE_NAME = re.compile(r"(\d{4})VAERS(DATA|VAX|SYMPTOMS)(?: ?\(\d+\))?\.csv", re.IGNORECASE)
 YOUNGEST = 0.5
+
+
+def _as_cp1252(error: Any) -> tuple[str, int]:
+    return error.object[error.start : error.end].decode("cp1252", "replace"), error.end
+
+
+# VAERS writes cp1252, but a file saved again may be UTF-8, and its first lines cannot tell which.
+codecs.register_error("as_cp1252", _as_cp1252)
 
 
 @dataclass(frozen=True)
@@ -94,8 +102,7 @@ def _read_part(file: File, columns: list[str]) -> pd.DataFrame:
     try:
         with file.open() as stream:
             start = stream.read(4096)
-        marks = {codecs.BOM_UTF8: "utf-8-sig", codecs.BOM_UTF16_LE: "utf-16", codecs.BOM_UTF16_BE: "utf-16"}
-        encoding = next((name for mark, name in marks.items() if start.startswith(mark)), "cp1252")
+        encoding = "utf-16" if start[:2] in (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE) else "utf-8-sig"
         # A spreadsheet may have saved the file again, with its own separator.
         separator = max(",;\t|", key=start.decode(encoding, "replace").partition("\n")[0].count)
         with file.open() as stream:
@@ -106,7 +113,7 @@ def _read_part(file: File, columns: list[str]) -> pd.DataFrame:
                 index_col=False,
                 dtype=str,
                 encoding=encoding,
-                encoding_errors="replace",
+                encoding_errors="as_cp1252",
                 skipinitialspace=True,
             )
     except (ValueError, OSError, zipfile.BadZipFile, zlib.error) as error:
@@ -203,7 +210,8 @@ def read_vaers(sources: Sequence[Path], years: Sequence[int], vaccine: str = "FL
     flow = pd.DataFrame({"removed": {"all reports in the files": 0, **removed}})
     flow["remaining"] = total - flow["removed"].cumsum()
     listed = pd.concat(terms).rename("term").reset_index()
-    # MedDRA has changed some terms' capitals over the years.
+    # One spelling for each term, whatever its capitals and apostrophes.
+    listed["term"] = listed["term"].str.normalize("NFKC").str.replace("’", "'")
     listed["term"] = listed["term"].groupby(listed["term"].str.casefold()).transform("first")
     listed = listed.drop_duplicates()
     return Reports(

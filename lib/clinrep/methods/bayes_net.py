@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 import pandas as pd
+from scipy.special import expit
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils import Tags
 from sklearn.utils.multiclass import check_classification_targets
@@ -37,21 +38,26 @@ def probability_tables(counts: np.ndarray) -> np.ndarray:
     return np.stack([counts / np.where(seen, seen, np.nan), (counts + overall / overall.sum()) / (seen + 1)])
 
 
+def filled(tables: np.ndarray) -> np.ndarray:
+    """Return the first of `probability_tables`, with smoothed rows for the combinations never seen."""
+    return np.where(np.isnan(tables[0]), tables[1], tables[0])
+
+
 def posterior(tables: Sequence[np.ndarray], cells: Sequence[np.ndarray]) -> tuple[np.ndarray, np.ndarray]:
-    """Return each row's probability of the event, and whether it needed the smoothed tables.
+    """Return each row's probability of the event, and whether smoothing had any part in it.
 
     `cells` has, for each table, a (2, rows) array: the row's flat position without and with the event.
+    A row that is impossible either way is answered from the smoothed tables alone.
     """
+    sums = np.zeros((3, cells[0].shape[1]))
     with np.errstate(divide="ignore", invalid="ignore"):
-        logs = [np.log(table).reshape(2, -1) for table in tables]
-        log_odds = sum(log[0][cell[1]] - log[0][cell[0]] for log, cell in zip(logs, cells, strict=True))
-    log_odds = np.asarray(log_odds)
-    undefined = np.isnan(log_odds)
-    log_odds[undefined] = sum(
-        log[1][cell[1, undefined]] - log[1][cell[0, undefined]] for log, cell in zip(logs, cells, strict=True)
-    )
+        for pair, (without, with_event) in zip(tables, cells, strict=True):
+            logs = np.log([*pair, filled(pair)]).reshape(3, -1)
+            sums += logs.take(with_event, axis=1) - logs.take(without, axis=1)
+    counted, smoothed, patched = sums
+    log_odds = np.where(np.isnan(patched), smoothed, patched)
     # Rounding lets equal risks tie, whichever cells they were summed from.
-    return np.exp(-np.logaddexp(0, -log_odds)).round(13), undefined
+    return expit(log_odds).round(13), np.isnan(counted) & np.isfinite(log_odds)
 
 
 class BayesNetClassifier(ClassifierMixin, BaseEstimator):
@@ -59,7 +65,7 @@ class BayesNetClassifier(ClassifierMixin, BaseEstimator):
 
     Every input is a category. `background` names inputs, such as age and sex, that nothing may point to
     and that must point to the outcome. Given `arcs` (over the inputs and `y`'s name), there is no search.
-    `smooth` uses the smoothed tables for every row, not only where maximum likelihood is undefined.
+    `smooth` uses the smoothed tables for every row, not only where maximum likelihood has no answer.
     A category never met in training is read as that input's commonest one.
     """
 
@@ -149,7 +155,7 @@ class BayesNetClassifier(ClassifierMixin, BaseEstimator):
     def count_tables(
         self, node: Hashable, cells: np.ndarray, weights: np.ndarray | None = None
     ) -> np.ndarray:
-        """Return a node's two tables (the one used first, then the smoothed one) from rows in these cells."""
+        """Return a node's `probability_tables` from rows in these cells."""
         counts = np.bincount(cells, weights, minlength=np.prod(self._shape(node)))
         tables = probability_tables(counts.reshape(self._shape(node)))
         return tables[[1, 1]] if self.smooth else tables
@@ -209,8 +215,8 @@ class BayesNetClassifier(ClassifierMixin, BaseEstimator):
         network = DiscreteBayesianNetwork([(names[a], names[b]) for a, b in self.arcs_])
         network.add_nodes_from(names.values())
         for node, family in self.families_.items():
-            (*sizes, size), tables = self._shape(node), self.tables_[node]
-            values = np.where(np.isnan(tables[0]), tables[1], tables[0]).reshape(-1, size).T
+            *sizes, size = self._shape(node)
+            values = filled(self.tables_[node]).reshape(-1, size).T
             labels = {names[member]: rename(self._labels(member)) for member in family}
             network.add_cpds(TabularCPD(names[node], size, values, list(labels)[:-1], sizes, labels))
         return network

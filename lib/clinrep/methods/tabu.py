@@ -104,7 +104,13 @@ def search_arcs(
     tenure: int = 30,
     patience: int = 100,
 ) -> list[Arc]:
-    """Do what `tabu_search` does, but return the bare arcs, without the cost of importing pgmpy."""
+    """Search for the arcs that give the highest BIC.
+
+    Each step adds, deletes or reverses one arc. That pair of nodes is then tabu for `tenure` steps,
+    unless changing it would beat the best network so far. The search stops after `patience` steps
+    with no new best. Equal moves go to the earlier column. Each of the `restarts` shakes the best
+    network at random (from `seed`) and searches again.
+    """
     limits = {"restarts": (restarts, 0), "tenure": (tenure, 0), "patience": (patience, 1)}
     refuse(
         f"{name} must be a whole number, {least} or more, not {value!r}."
@@ -133,27 +139,15 @@ def search_arcs(
 
 
 def tabu_search(
-    frame: pd.DataFrame,
-    *,
-    forbidden: Iterable[Arc] = (),
-    required: Iterable[Arc] = (),
-    restarts: int = 0,
-    seed: int | None = 0,
-    tenure: int = 30,
-    patience: int = 100,
+    frame: pd.DataFrame, *, forbidden: Iterable[Arc] = (), required: Iterable[Arc] = (), **effort: int
 ) -> "DAG":
-    """Search for the network with the highest BIC. Every column is discrete; arcs are (parent, child).
+    """Return the best network found as a pgmpy DAG. Every column is discrete; arcs are (parent, child).
 
-    Each step adds, deletes or reverses one arc. That pair of nodes is then tabu for `tenure` steps,
-    unless changing it would beat the best network so far. The search stops after `patience` steps
-    with no new best. Equal moves go to the earlier column. Each of the `restarts` shakes the best
-    network at random (from `seed`) and searches again.
+    `effort` may set `restarts`, `seed`, `tenure` and `patience`, as in `search_arcs`.
     """
-    from pgmpy.base import DAG
+    from pgmpy.base import DAG  # slow to import, and not needed inside folds
 
-    effort = {"restarts": restarts, "tenure": tenure, "patience": patience}
-    arcs = search_arcs(frame, forbidden=forbidden, required=required, seed=seed, **effort)
-    dag = DAG()
+    arcs, dag = search_arcs(frame, forbidden=forbidden, required=required, **effort), DAG()
     dag.add_nodes_from(list(frame))
     dag.add_edges_from(arcs)
     return dag

@@ -46,9 +46,8 @@ def plot_blanket(arcs: pd.DataFrame, roles: Mapping[str, str], target: str, ax: 
         bend = 0.0
         if start == "child":  # a loop on the right
             bend = np.sign(tail[1] - head[1]) * min(0.7, 0.9 / abs(tail[1] - head[1]))
-        elif (start, end) == ("parent", "child"):  # swerve round the outcome
-            offset = (tail[1] + head[1]) / 2 - level[target]
-            bend = np.copysign(max(0, 0.55 - abs(offset)), offset) * 2 / (head[0] - tail[0])
+        elif (start, end) == ("parent", "child"):
+            bend = _swerve(complex(*tail), complex(*head), complex(COLUMNS["outcome"], level[target]))
         colour = BLUE if target in (parent, child) else ORANGE if start == "child" else GREY
         arrow = FancyArrowPatch(tail, head, arrowstyle="-|>", mutation_scale=11, shrinkA=0, shrinkB=1)
         arrow.set(connectionstyle=f"arc3,rad={bend}", color=colour, linewidth=width)
@@ -56,6 +55,16 @@ def plot_blanket(arcs: pd.DataFrame, roles: Mapping[str, str], target: str, ax: 
     ax.set(xlim=(-0.6, 5.45), ylim=(height, -0.3))
     ax.set_axis_off()
     return ax
+
+
+def _swerve(tail: complex, head: complex, box: complex) -> float:
+    """Return the gentlest bend that keeps an arrow clear of the outcome's box."""
+    t = np.linspace(0, 1, 60)
+    for bend in sorted(np.linspace(-0.6, 0.6, 25), key=abs):
+        path = tail + (head - tail) * (t + 2j * bend * t * (1 - t)) - box
+        if not ((abs(path.real) < 0.45) & (abs(path.imag) < 0.27)).any():
+            return bend
+    return 0
 
 
 def plot_shares(table: pd.DataFrame, ax: Axes | None = None) -> Axes:
