@@ -15,6 +15,7 @@ from clinrep.methods.forward_logistic import ForwardLogistic
 from clinrep.methods.perceptron import Perceptron
 from clinrep.methods.pruning import Peeking, Pruned, sensitivity_ratios
 from clinrep.methods.radial import ProbabilisticNetwork, RadialBasisNetwork
+from clinrep.validation.engine import cross_validate
 
 
 def patients(seed, rows=80, inputs=4):
@@ -69,6 +70,27 @@ def test_repeated_patients_do_not_reward_a_memorising_width(network):
     assert network.fit(X, y, groups=rows).width_ > memorising
 
 
+@pytest.mark.parametrize(
+    "model",
+    [
+        RadialBasisNetwork(),
+        ProbabilisticNetwork(),
+        ForwardLogistic(),
+        Pruned(Perceptron(validation_fraction=0.2)),
+    ],
+)
+def test_a_prediction_ignores_the_rest_of_the_test_fold_and_its_outcomes(model):
+    X, y = patients(0)
+    split = [(np.arange(60), np.arange(60, 80))]
+    other_X, other_y = X.copy(), y.copy()
+    other_X.iloc[61:], other_y.iloc[60:] = 50.0, 1 - y.iloc[60:]
+    plain, altered = (
+        cross_validate(make_pipeline(prepare(), model), *cohort, split).of()["predicted"]
+        for cohort in [(X, y), (other_X, other_y)]
+    )
+    assert altered[0] == pytest.approx(plain[0], abs=1e-12)
+
+
 def test_a_large_sorted_table_is_sampled_evenly():
     X, y = patients(0, rows=8000, inputs=1)
     network = ProbabilisticNetwork().fit(X.iloc[np.argsort(y)], np.sort(y))
@@ -112,7 +134,6 @@ def test_with_nothing_selected_everyone_gets_the_overall_risk():
     [
         (ForwardLogistic(5), "entry"),
         (RadialBasisNetwork(centre_share=2), "centre_share"),
-        (ProbabilisticNetwork(widths=[0]), "widths"),
     ],
 )
 def test_a_bad_setting_is_named(model, named):

@@ -1,6 +1,5 @@
 """Two networks that judge a patient by distance: to cluster centres, or to every training patient."""
 
-from collections.abc import Sequence
 from typing import Self
 
 import numpy as np
@@ -17,13 +16,15 @@ from clinrep.methods.binary import BinaryClassifier
 
 _ROWS_AT_ONCE = 500  # bounds the memory that a table of distances takes
 _MOST_ROWS = 5000  # larger tables are sampled wherever time would grow with the square of their size
+_MOST_CENTRES = 300
+_OUTPUT_PENALTY = 0.1
+# Widths are multiples of the patients' typical distance from their mean, so one list suits any table.
+_UNIT_WIDTHS = np.array([0.125, 0.25, 0.5, 1, 2, 4])
+_WINDOW_WIDTHS = np.array([0.05, 0.07, 0.1, 0.14, 0.2, 0.28, 0.4, 0.56, 0.8])
 
 
-def _candidate_widths(multiples: Sequence[float], X: NDArray) -> NDArray:
-    """Scale the widths by the patients' typical distance from their mean, so one list suits any table."""
-    if len(multiples) == 0 or min(multiples) <= 0:
-        raise InputError(f"`widths` must list one or more numbers above 0, not {multiples!r}.")
-    return np.asarray(multiples) * (np.sqrt(X.var(axis=0).sum()) or 1.0)
+def _typical_distance(X: NDArray) -> float:
+    return np.sqrt(X.var(axis=0).sum()) or 1.0
 
 
 def _sample(X: NDArray, events: NDArray, groups: ArrayLike | None) -> tuple[NDArray, NDArray, NDArray]:
@@ -35,23 +36,12 @@ def _sample(X: NDArray, events: NDArray, groups: ArrayLike | None) -> tuple[NDAr
 class RadialBasisNetwork(BinaryClassifier):
     """Gaussian units on k-means centres, then one linear output unit clipped to 0..1.
 
-    There are `centre_share` as many centres as training rows, up to `max_centres`. Of `widths`, the one
-    with the least squared error over five patient-grouped folds becomes `width_`. `alpha` is the output
-    unit's ridge penalty.
+    There are `centre_share` as many centres as training rows, up to 300. `width_` is the width with the
+    least squared error over five patient-grouped folds of those rows.
     """
 
-    def __init__(
-        self,
-        centre_share: float = 0.5,
-        widths: Sequence[float] = (0.125, 0.25, 0.5, 1, 2, 4),
-        alpha: float = 0.1,
-        max_centres: int = 300,
-        random_state: int | None = 0,
-    ) -> None:
+    def __init__(self, centre_share: float = 0.5, random_state: int | None = 0) -> None:
         self.centre_share = centre_share
-        self.widths = widths
-        self.alpha = alpha
-        self.max_centres = max_centres
         self.random_state = random_state
 
     def fit(self, X: ArrayLike, y: ArrayLike, groups: ArrayLike | None = None) -> Self:
@@ -59,14 +49,14 @@ class RadialBasisNetwork(BinaryClassifier):
         inputs, events, patients = _sample(all_inputs, all_events, groups)
         if not 0 < self.centre_share <= 1:
             raise InputError(f"`centre_share` must be above 0 and at most 1, not {self.centre_share}.")
-        widths = _candidate_widths(self.widths, inputs)
+        widths = _UNIT_WIDTHS * _typical_distance(inputs)
         distinct_rows = len(np.unique(inputs, axis=0))
-        centres = min(max(1, int(self.centre_share * len(inputs))), self.max_centres, distinct_rows)
+        centres = min(max(1, int(self.centre_share * len(inputs))), _MOST_CENTRES, distinct_rows)
         self.centres_ = KMeans(centres, random_state=self.random_state).fit(inputs).cluster_centers_
 
         errors = [self._held_out_error(self._hidden(inputs, width), events, patients) for width in widths]
         self.width_ = float(widths[np.argmin(errors)])
-        self.output_ = Ridge(self.alpha).fit(self._hidden(all_inputs, self.width_), all_events)
+        self.output_ = Ridge(_OUTPUT_PENALTY).fit(self._hidden(all_inputs, self.width_), all_events)
         return self
 
     def _hidden(self, X: NDArray, width: float) -> NDArray:
@@ -75,7 +65,7 @@ class RadialBasisNetwork(BinaryClassifier):
     def _held_out_error(self, hidden: NDArray, events: NDArray, patients: NDArray) -> float:
         error = 0.0
         for train, test in GroupKFold(min(5, len(np.unique(patients)))).split(hidden, groups=patients):
-            output = Ridge(self.alpha).fit(hidden[train], events[train]).predict(hidden[test])
+            output = Ridge(_OUTPUT_PENALTY).fit(hidden[train], events[train]).predict(hidden[test])
             error += np.sum((output.clip(0, 1) - events[test]) ** 2)
         return error
 
@@ -86,16 +76,13 @@ class RadialBasisNetwork(BinaryClassifier):
 class ProbabilisticNetwork(BinaryClassifier):
     """Specht's network: Bayes' rule on a Gaussian Parzen window for each class, with observed priors.
 
-    Of `widths`, the one with the least squared error when each patient is left out in turn becomes
-    `width_`. In a large table, a random 5,000 rows are remembered, and 500 of them make that choice.
+    `width_` is the width with the least squared error when each patient is left out in turn. In a large
+    table, a random 5,000 rows are remembered, and 500 of them make that choice.
     """
-
-    def __init__(self, widths: Sequence[float] = (0.05, 0.07, 0.1, 0.14, 0.2, 0.28, 0.4, 0.56, 0.8)) -> None:
-        self.widths = widths
 
     def fit(self, X: ArrayLike, y: ArrayLike, groups: ArrayLike | None = None) -> Self:
         self.patterns_, self.events_, patients = _sample(*self._training_data(X, y), groups)
-        widths = _candidate_widths(self.widths, self.patterns_)
+        widths = _WINDOW_WIDTHS * _typical_distance(self.patterns_)
         judged = slice(_ROWS_AT_ONCE)
         distances = euclidean_distances(self.patterns_[judged], self.patterns_, squared=True)
         distances[patients[judged, None] == patients] = np.inf
