@@ -8,8 +8,9 @@ from sklearn.metrics import balanced_accuracy_score
 from clinrep.cohorts import flu
 from clinrep.errors import InputError
 from clinrep.papers.audit import audit, published
-from clinrep.papers.flu import beside_table_1, fold_tests, hit_rates
+from clinrep.papers.flu import beside_table_1, check_folds, fold_tests, hit_rates
 from clinrep.validation.engine import tabulate
+from clinrep.validation.folds import make_folds
 
 PAPER = published("flu")
 
@@ -66,6 +67,13 @@ def test_the_public_cohort(public_data):
 def test_a_fold_that_lacks_a_class_has_no_average():
     rates = hit_rates(tabulate([1, 1, 0, 1, 1], [0.9, 0.1, 0.1, 0.9, 0.9], folds=[0, 0, 0, 1, 1]))
     np.testing.assert_array_equal(rates, [[75, 50, 100], [np.nan, 100, np.nan]])
+
+
+def test_folds_of_one_patient_are_refused():
+    y = flu.simulate(20).y
+    check_folds(y, make_folds(y, 10))
+    with pytest.raises(InputError, match="fewer `folds`"):
+        check_folds(y, make_folds(y, 20))
 
 
 def test_fold_tests_skip_gaps_and_survive_equal_scores():

@@ -1,6 +1,6 @@
 """The influenza paper's own measures, and its arithmetic."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import numpy as np
@@ -8,10 +8,18 @@ import pandas as pd
 from numpy.typing import ArrayLike
 from scipy import stats
 
+from clinrep.errors import InputError
 from clinrep.papers.audit import Check
 from clinrep.validation.engine import Validation
+from clinrep.validation.folds import Split
 
 _MODELS = {"mlp": "network", "logistic": "regression"}
+
+
+def check_folds(y: pd.Series, splits: Sequence[Split]) -> None:
+    """Refuse folds so small that none has an average hit rate."""
+    if all(y.iloc[test].nunique() < 2 for _, test in splits):
+        raise InputError("No fold holds patients both with and without the outcome. Use fewer `folds`.")
 
 
 def hit_rates(validation: Validation) -> pd.DataFrame:
@@ -62,11 +70,9 @@ def _patient_counts(figures: dict[str, Any]) -> Iterator[Check]:
     text, patients, table = figures["text"], figures["patients"], figures["table_1"]
     yield Check("Text", "men plus women", patients, text["men"] + text["women"], 0)
     yield Check("Text", "mean age, against Table 1", text["mean_age"], table["inputs"]["AGE"]["mean"], 0.01)
-    responders = table["percentages"]["responded"][1]
+    responders, stated = table["percentages"]["responded"][1], text["positive"]
     note = "The text probably swaps the two groups."
-    yield Check(
-        "Table 1", "% responding, from the text", responders, 100 * text["positive"] / patients, 0.01, note
-    )
+    yield Check("Table 1", "% responding, from the text", responders, 100 * stated / patients, 0.01, note)
     shares = np.concatenate(list(table["percentages"].values()))
     misfit = {n: np.abs(100 * np.round(shares * n / 100) / n - shares).max() for n in range(80, 101)}
     note = "Table 1 may include patients who were later left out."
@@ -78,14 +84,8 @@ def _patient_counts(figures: dict[str, Any]) -> Iterator[Check]:
         for rate in figures["table_3"]["logistic"]["positive"]
     )
     note = "These hit rates need at least this many responders, which sides with Table 1."
-    yield Check(
-        "Table 3",
-        "responders (text), against the fewest possible",
-        text["positive"],
-        max(fewest, text["positive"]),
-        0,
-        note,
-    )
+    what = "responders (text), against the fewest possible"
+    yield Check("Table 3", what, stated, max(fewest, stated), 0, note)
     split = figures["table_2"]
     note = "Ten equal folds would train on 81 patients and test on 9."
     yield Check(
@@ -117,7 +117,7 @@ def _significance(figures: dict[str, Any]) -> Iterator[Check]:
     yield Check(
         "Text", "Mann-Whitney p, ties kept", printed, tests["Mann-Whitney"], 1e-4, "Still below 0.10."
     )
-    note = "Another test, not a slip. It applies if both models had the same folds."
+    note = "Another test, not a slip. It assumes that the models shared their folds; they may not have."
     for test in ("paired Wilcoxon", "corrected t-test"):
         yield Check("Text", f"p, by the {test}", printed, tests[test], 1e-4, note)
 
