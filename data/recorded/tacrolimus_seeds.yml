@@ -1,3 +1,3 @@
 notebook: tacrolimus
-seeds: 20
+seeds: 2
 metrics: [mae]

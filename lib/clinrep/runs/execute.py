@@ -22,7 +22,7 @@ from clinrep.errors import InputError, RunFailed
 from clinrep.runs.pages import INSTRUCTOR_TAGS, report, without_tags
 from clinrep.runs.parameters import check, notebook_path
 
-OUTPUTS = ("figures", "notebook.ipynb", "report.html", "results.json")  # the last marks a finished run
+OUTPUTS = ("figures", "notebook.ipynb", "report.html", "results.json")
 
 
 class _ThisPython(AsyncKernelManager):
@@ -106,13 +106,12 @@ def _forget_scratch_folder(executed: nbformat.NotebookNode) -> None:
 
 
 def put_in_place(finished: Path, folder: Path) -> None:
-    """Swap a finished run's outputs into a folder. Any other file there is the user's, and stays."""
+    """Swap a finished run's outputs into a folder, results.json last. The user's own files there stay."""
     folder.mkdir(parents=True, exist_ok=True)
     with TemporaryDirectory(dir=folder, prefix=".") as scratch:
         # Copy first: it is the step that can be slow or fail. The renames after it are neither.
         arrived = Path(shutil.copytree(finished, Path(scratch) / "new"))
-        for output in OUTPUTS:
-            if (folder / output).is_dir():
-                (folder / output).rename(Path(scratch) / output)
-            if (arrived / output).exists():
-                (arrived / output).replace(folder / output)
+        if (folder / "figures").is_dir():
+            (folder / "figures").rename(Path(scratch) / "old")
+        for output in sorted(arrived.iterdir(), key=lambda path: path.name == "results.json"):
+            output.replace(folder / output.name)
