@@ -46,7 +46,7 @@ tools:
 
 papers:
   flu:
-    read: The whole text, with its tables.
+    read: The whole text, with its tables and the labels of its figure.
     probast:
       Participants and data: [unclear, Section 2,
         "Patients were enrolled before vaccination, but only 90 of 150 consented, and the rest are not described."]
@@ -100,7 +100,7 @@ papers:
       Patient involvement: [not found, Methods, "It is not mentioned."]
 
   mi:
-    read: The whole text, with its tables.
+    read: The whole text, with its tables but without its two flowcharts.
     probast:
       Participants and data: [unclear, "Methods, first paragraph",
         "The diagnosis follows stated criteria, but we are not told whether every eligible patient was enrolled."]
@@ -118,7 +118,7 @@ papers:
       Outcome and predictors: [partly, Methods and Tables 1 to 3, "The inputs are listed, though the list and the tables differ. Heart block is not defined."]
       Sample size: [not found, Methods, "No reason is given for the size."]
       Missing data: [not found, Methods, "Gaps are not mentioned."]
-      Methods of analysis: [partly, Methods and Figure 2, "The split, trainers and software are named. The genetic algorithm's settings are not."]
+      Methods of analysis: [partly, Methods, "The split, trainers and software are named. The text gives no settings for the genetic algorithm."]
       Fairness: [not found, Results, "There are no results by group."]
       The full model: [not found, Table 3, "Only the regression's significant terms are printed, and nothing of the networks."]
       Performance: [partly, Tables 4 and 5, "Accuracy is given, without intervals, sensitivity or calibration."]

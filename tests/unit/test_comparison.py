@@ -38,7 +38,7 @@ def test_a_smaller_error_is_an_advantage():
     )
     low, high = paired.confidence_interval()
     assert comparison.simulated_advantage(FORECAST, STUDY).to_numpy().tolist() == [
-        [f"+0.500 ({low:+.3f} to {high:+.3f})", "the paper's model"]
+        ["the paper's model", f"+0.500 ({low:+.3f} to {high:+.3f})"]
     ]
 
 

@@ -44,7 +44,7 @@ def headline(paper: Figures) -> str:
 
 def differences(checks: pd.DataFrame) -> pd.DataFrame:
     """Return the lines of an audit that do not agree."""
-    return readable(checks[~checks["agrees"]])[["printed", "recomputed"]]
+    return readable(checks[~checks["agrees"]]).drop(columns="agrees")
 
 
 def _better(metric: str) -> int:
@@ -123,7 +123,7 @@ def _with_verdicts(gains: Mapping[tuple[str, str], Score]) -> pd.DataFrame:
         return "the paper's model" if gain.low > 0 else "regression" if gain.high < 0 else "too close to call"
 
     lines = {
-        (outcome.replace("_", " "), MEASURES[metric]): {"advantage": f"{gain:+.3f}", "winner": verdict(gain)}
+        (outcome.replace("_", " "), MEASURES[metric]): {"winner": verdict(gain), "advantage": f"{gain:+.3f}"}
         for (outcome, metric), gain in gains.items()
     }
     return pd.DataFrame(lines).T
