@@ -1,7 +1,9 @@
 const form = document.getElementById("report");
 
 // Every input is known, so Bayes' rule needs one cell from each table that involves the outcome.
+// A row that the data never filled comes from the smoothed table, and makes the answer a guess.
 function posterior(report, tables) {
+  let guessed = tables === "smoothed";
   const [without, withEvent] = network.nodes[network.target].states.map((outcome) => {
     const known = { ...report, [network.target]: outcome };
     const place = (name) => network.nodes[name].states.indexOf(known[name]);
@@ -9,11 +11,12 @@ function posterior(report, tables) {
     for (const [name, node] of Object.entries(network.nodes)) {
       if (name !== network.target && !node.parents.includes(network.target)) continue;
       const row = node.parents.reduce((at, parent) => at * network.nodes[parent].states.length + place(parent), 0);
-      product *= node[tables][row]?.[place(name)] ?? NaN;
+      guessed ||= !node[tables][row];
+      product *= (node[tables][row] ?? node.smoothed[row])[place(name)];
     }
     return product;
   });
-  return withEvent / (withEvent + without);
+  return withEvent + without > 0 ? { share: withEvent / (withEvent + without), guessed } : posterior(report, "smoothed");
 }
 
 function percent(share) {
@@ -27,10 +30,9 @@ function update() {
   for (const field of form.querySelectorAll("[name]")) {
     report[field.name] = field.type === "checkbox" ? (field.checked ? "yes" : "no") : field.value;
   }
-  let share = posterior(report, "table");
+  const { share, guessed } = posterior(report, "table");
   let caution = "";
-  if (Number.isNaN(share)) {
-    share = posterior(report, "smoothed");
+  if (guessed) {
     caution = "Part of this combination never occurs in the data, so the figure is a rough guess.";
   } else if (share === 0 || share === 1) {
     caution = "A count of zero in the data forces this extreme figure. Do not read it as certainty.";
