@@ -29,9 +29,8 @@ def main():
     parser.add_argument("--scales", nargs="+", type=int, default=[1, 10])
     parser.add_argument("--seed", type=int, default=2027)
     options = parser.parse_args()
-    print(
-        f"{platform.platform()}, {os.cpu_count()} cores, Python {platform.python_version()}, seed {options.seed}"
-    )
+    machine = f"{platform.platform()}, {os.cpu_count()} cores, Python {platform.python_version()}"
+    print(f"{machine}, seed {options.seed}")
     for topic in options.topics or TOPICS:
         print(f"\n### {topic}\n\n| Job | Size | Tool | Seconds | Ratio | Answer |\n" + "|---" * 6 + "|")
         for scale in options.scales:
