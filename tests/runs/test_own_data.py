@@ -79,6 +79,14 @@ def test_a_real_table_gives_the_same_numbers_from_csv_excel_and_spss(tmp_path):
     assert len(error) == 5 and first["facts"]["predictable"]
 
 
+def test_one_subgroup_in_another_script(tmp_path):
+    table = simulate_export(160)[["age", "sex", "stay_days"]].replace({"Female": "女", "Male": "男"})
+    table.to_csv(tmp_path / "t.csv", index=False)
+    folder, _ = run(tmp_path / "t.csv", tmp_path, outcome="stay_days", subgroups=["sex"])
+    assert "sex: 女" in (folder / "report.html").read_text(encoding="utf-8")
+    assert b'"stderr"' not in (folder / "notebook.ipynb").read_bytes()
+
+
 def test_a_refusal_reaches_the_user_and_writes_nothing(tmp_path):
     with pytest.raises(InputError, match="Did you mean 'readmitted'"):
         run("simulated", tmp_path, outcome="readmited")

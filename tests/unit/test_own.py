@@ -73,6 +73,15 @@ NOT_INPUTS = {
     "admission_date": 45_000 + rng.integers(9, size=ROWS),
     "comments": np.resize(["rang back", "no answer"], ROWS),
     "constant": 1,
+    "CSN": rng.choice(900_000, ROWS, replace=False) + 100_000,
+    "acct_no": [500, *np.arange(ROWS - 1) ** 2 + 500],
+    "admitted": 20240101 + rng.integers(28, size=ROWS),
+    "ADMIT_DT": 45_000 + rng.integers(9, size=ROWS),
+    "mother_name": np.resize(NAMES[:9], ROWS),
+    "attending": np.resize(NAMES[:9], ROWS),
+    "Patient Name (Last, First)": np.resize(NAMES[:9], ROWS),
+    "reach": np.resize(["a@example.org", "b@example.org"], ROWS),
+    "rare_test": [4.1, 7.3, *[np.nan] * (ROWS - 2)],
 }
 
 
@@ -91,6 +100,15 @@ def test_measurements_with_many_values_stay(load):
         "number_of_visits": rng.integers(9, size=ROWS),
         "drug_name": np.resize(["a", "b", "c"], ROWS),
         "patient": np.resize([0, 1], ROWS),
+        "PID": rng.integers(7, size=ROWS),
+        "UR": NOISE + 6,
+        "year": rng.permutation(ROWS) + 1900,
+        "uric_acid": rng.choice(600, ROWS, replace=False) + 100,
+        "cost": rng.choice(10**6, ROWS, replace=False) + 10**6,
+        "days_to_index_date": rng.integers(2000, size=ROWS),
+        "dx": np.resize([f"I{code}" for code in range(100, 122)], ROWS),
+        "drug": np.resize(["Marcaine 25", "Decadron 4"], ROWS),
+        "race": np.resize(["White, British", "Asian, Indian", "Black, African"], ROWS),
     }
     assert list(load(columns).X) == ["age", *columns]
 
@@ -122,6 +140,27 @@ def test_a_repeating_identifier_needs_patient_id(load, name):
     cohort = load(column, patient_id=name)
     assert cohort.groups.tolist() == [row // 3 for row in range(ROWS)]
     assert list(cohort.X) == ["age"]
+
+
+@pytest.mark.parametrize("name", ["MRN", "chi", "ref"])
+def test_naming_predictors_groups_the_rows_by_a_repeating_identifier(load, name):
+    columns = {"ward_id": np.arange(ROWS) % 3, name: 1_234_567 + np.arange(ROWS) // 3 * 91}
+    with pytest.raises(InputError, match="repeats"):
+        load(columns)
+    cohort = load(columns, predictors=["age"])
+    assert cohort.groups.tolist() == [row // 3 for row in range(ROWS)]
+    assert any(f"{name!r} looks like a patient identifier" in note for note in cohort.notes)
+    assert "1234" not in " ".join(cohort.notes)
+
+
+def test_a_guessed_identifier_is_the_patient_s_and_its_blanks_stay_apart(load):
+    columns = {"visit_id": np.arange(ROWS) % 25, "mrn": [None, None, *np.arange(2, ROWS) // 2]}
+    assert load(columns, predictors=["age"]).groups.tolist() == [0, 1, *np.arange(2, ROWS) // 2 + 1]
+
+
+def test_a_named_input_is_not_taken_for_the_patient(load):
+    cohort = load({"device": np.resize([f"D{n}" for n in range(100, 122)], ROWS)}, predictors=["device"])
+    assert (list(cohort.X), cohort.groups) == (["device"], None)
 
 
 def test_a_category_of_one_patient_is_hidden(load):
@@ -168,6 +207,12 @@ REFUSED = {
     "outcome as input": ({}, {"predictors": ["age", "ill"]}, "Take it out of `predictors`"),
     "names as input": ({"who": NAMES}, {"predictors": ["who"]}, "'who' looks like free text or identifiers"),
     "dates as input": ({"seen": NOT_INPUTS["seen"]}, {"predictors": ["seen"]}, "'seen' looks like dates"),
+    "record number as input": ({"mrn": NOT_INPUTS["MRN"]}, {"predictors": ["mrn"]}, "looks like identifiers"),
+    "record number as outcome": ({"mrn": NOT_INPUTS["MRN"]}, {"outcome": "mrn"}, "patient identifier"),
+    "emails as input": ({"to": NOT_INPUTS["reach"]}, {"predictors": ["to"]}, "a report would reveal"),
+    "remark in outcome": ({"ill": ["ring Zelda", *TABLE["ill"][1:]]}, {}, "has 3 values, but needs two"),
+    "minus nine": ({"age": [-9, *TABLE["age"][1:]]}, {}, "add 'age=-9' to `missing`"),
+    "minus one": ({"age": [-1, *TABLE["age"][1:]]}, {}, "add 'age=-1' to `missing`"),
     "gap code": ({"age": [999, *TABLE["age"][1:]]}, {}, "add 'age=999' to `missing`"),
     "nine": ({"smoker": np.resize([0, 1, 9], ROWS)}, {}, "add 'smoker=9' to `missing`"),
     "no inputs": ({"age": 5}, {}, "No column is left"),

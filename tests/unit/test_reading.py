@@ -1,5 +1,7 @@
 """Files as people save them give the same table as a clean one, or a message that names the cause."""
 
+from pathlib import Path
+
 import numpy as np
 import openpyxl
 import pandas as pd
@@ -53,6 +55,8 @@ SAVED_AS = {
     "byte-order mark": CLEAN.encode("utf-8-sig"),
     "cp1252": EUROPEAN.encode("cp1252"),
     "utf-16": CLEAN.replace(",", "\t").encode("utf-16"),
+    "utf-16 with no mark": CLEAN.encode("utf-16-le"),
+    "big-endian utf-16": CLEAN.encode("utf-16-be"),
     "windows line ends": CLEAN.replace("\n", "\r\n"),
     "old mac line ends": CLEAN.replace("\n", "\r"),
     "title": "Ward 5 audit\nExported:,2 May\n\n" + CLEAN,
@@ -65,6 +69,13 @@ SAVED_AS = {
     "totals": CLEAN + "Total,163,1152.6,,\n",
     "footnote": CLEAN + "\nWeights are in kg\n",
     "header repeated": CLEAN.replace("010", "id,age,weight,support,ill\n010"),
+    "captions": "Report:,Falls,Run by:,Zelda Q,Ward:\n" + CLEAN,
+    "database rules": CLEAN.replace("ill\n", "ill\n--,---,---,---,---\n") + "\n(3 rows affected)\n",
+    "several summaries": CLEAN + "Mean,54.3,576.3,,\nSD,7.0,715.3,,\n",
+    "unlabelled totals": CLEAN + ",163,,,\n",
+    "subtotals": CLEAN.replace("008", ",61,70.5,None Total,\n008"),
+    "yes as 1": CLEAN.replace("Yes", "1", 1),
+    "t and f": CLEAN.replace("Yes", "t").replace("No\n", "f\n"),
     "gap as N/A": CLEAN.replace("47,", "47,N/A"),
 }
 
@@ -76,6 +87,7 @@ def test_text_files(read, form):
 
 WRITERS = {
     "xlsx": lambda table, path: table.to_excel(path, index=False, startrow=2, startcol=1),
+    "xlsm": lambda table, path: table.to_excel(path, index=False),
     "sav": pyreadstat.write_sav,
     "zsav": lambda table, path: pyreadstat.write_sav(table, path, compress=True),
     "xpt": pyreadstat.write_xport,
@@ -90,6 +102,71 @@ WRITERS = {
 def test_other_formats(tmp_path, ending):
     WRITERS[ending](EXPECTED, tmp_path / f"table.{ending}")
     assert_frame_equal(read_table(tmp_path / f"table.{ending}"), EXPECTED)
+
+
+@pytest.mark.parametrize("ending", formats.TEXT)
+def test_text_endings(tmp_path, ending):
+    EXPECTED.to_csv(tmp_path / f"table{ending}", sep="\t", index=False)
+    assert_frame_equal(read_table(tmp_path / f"table{ending}"), EXPECTED)
+
+
+# EXPECTED, as saved by xlwt (xls), odfpy (ods) and ReadStat (sas7bdat)
+STORED = sorted((Path(__file__).parent / "files").glob("table.*"))
+
+
+@pytest.mark.parametrize("path", STORED, ids=lambda path: path.suffix)
+def test_formats_that_other_programs_wrote(path):
+    assert_frame_equal(read_table(path), EXPECTED)
+
+
+def test_every_ending_on_offer_is_tested():
+    tested = {f".{ending}" for ending in WRITERS} | {path.suffix for path in STORED}
+    assert tested == {*formats.WORKBOOKS, *formats.STATISTICAL, ".parquet"}
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "x1,x2,y\n1,2,0\n",
+        "age\n50\n60\n",
+        "a,b,c\n1,2,3\n4,5,6\n",
+        "0,1,2\n1.5,2.5,3\n2.5,1.1,4\n",
+        "0,1,target\n1.5,2.5,0\n2.5,1.5,1\n",
+        "id,2019,2020,2023\nA1,1,2,3\nA2,4,5,6\n",
+        "smoker,treated,age\nsmoker,treated,50\nnever,untreated,60\n",
+        "health,age,ill\nGood,50,Yes\nPoor,60,No\nAverage,70,No\n",
+        "surgery,crp,ill\nSubtotal,,Yes\nPartial,5,No\nTotal,6,No\n",
+        "crp,bnp,ill\nNA,NA,Yes\n4,5,No\n",
+        pytest.param("age,note\n50," + "x" * 200_000 + "\n", id="long note"),
+    ],
+)
+def test_small_and_oddly_named_tables_keep_their_names_and_rows(read, text):
+    names, *rows = text.splitlines()
+    table = read(text)
+    assert (list(table), len(table)) == (names.split(","), len(rows))
+
+
+@pytest.mark.parametrize("word", ["病棟", "Größe", "µg", "Отделение", "≥65"])
+def test_utf8_is_never_taken_for_cp1252(read, word):
+    rows = "".join(f"{n},5;$0_$25k;{unit}\n" for n in range(80) for unit in ("ICU", word))
+    assert set(read("cost;band;unit\n" + rows)["unit"]) == {"ICU", word}
+
+
+def test_a_blank_first_name_does_not_promote_a_patient(read):
+    assert list(read(",name,town\nP1,Ann,Leeds\nP2,Bob,York\n")) == ["(row label)", "name", "town"]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Zelda Lee,F,Ward A,Yes\nBob Ray,M,Ward B,No\n",
+        "Zelda Lee,MRN001,High St,Leeds,54\nBob Ray,MRN002,Low Rd,York,61\n",
+        "Zelda,Lee,Leeds,02/03/1950\nBob,Ray,York,04/05/1961\n",
+    ],
+)
+def test_a_patient_is_never_taken_for_the_column_names(read, text):
+    with pytest.raises(InputError, match="No row of column names"):
+        read(text)
 
 
 @pytest.mark.parametrize("seed", range(5))
@@ -110,6 +187,8 @@ REFUSED = {
     "mixed marks": (EUROPEAN.replace("70,5", "70.5"), "'weight' mixes decimal points and decimal commas"),
     "a list of choices": ('picks,kg\n"1,3",70.5\n2,61.2\n', "'picks' has commas"),
     "units": ("dose,ill\n" + "".join(f"{n} mg,No\n" for n in range(20)), "'dose' has units"),
+    "mostly negative": ("trop,kg\n" + "".join(f"neg,1\nneg,2\n0.{n},3\n" for n in range(9)), "also text"),
+    "other digits": ("dose,kg\n١٢,1\n3,2\n", "'dose' mixes"),
     "extra cell": (CLEAN.replace("Café club", "Café, club"), "do not line up.*row 3"),
     "cut short": (CLEAN[:-12], "do not line up.*row 4"),
     "header one short": (CLEAN.replace("id,", ""), "do not line up"),
@@ -222,7 +301,7 @@ def test_workbook_problems_give_the_row_that_excel_shows(tmp_path):
         read_table(path)
 
 
-@pytest.mark.parametrize("ending", [*WRITERS, "sas7bdat", "xls"])
+@pytest.mark.parametrize("ending", [*WRITERS, "sas7bdat", "xls", "ods"])
 def test_damaged_files(tmp_path, ending):
     (tmp_path / f"table.{ending}").write_text(CLEAN, encoding="utf-8")
     with pytest.raises(InputError, match="cannot be opened"):

@@ -18,7 +18,8 @@ ILL = pd.Series((TRUTH + rng.normal(size=400) > 0).astype(int), name="ill")
 
 
 @parametrize_with_checks([Bands()])
-def test_bands_is_an_estimator(estimator, check):
+def test_bands_is_an_estimator(estimator, check, monkeypatch):
+    monkeypatch.setenv("SCIPY_ARRAY_API", "1")  # without it, scikit-learn skips one check
     check(estimator)
 
 

@@ -1,14 +1,15 @@
 """Open each kind of file as named columns of cells, not yet interpreted."""
 
+import codecs
 import csv
 import io
 from collections import Counter
+from contextlib import suppress
 from dataclasses import dataclass, field
 from itertools import islice
 from pathlib import Path
 from typing import Any
 
-import charset_normalizer
 import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -17,10 +18,11 @@ from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
 
 from clinrep.cohorts.layout import Grid, as_text, find_table
 from clinrep.errors import InputError, suggest
+from clinrep.locations import split_sheet
 
 MAX_ROWS, MAX_COLUMNS, MAX_CELLS, MAX_BYTES = 1_000_000, 5_000, 50_000_000, 10**9
 TEXT = (".csv", ".tsv", ".tab", ".txt")
-WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
+WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods")
 STATISTICAL: dict[str, Any] = {
     ".sav": pyreadstat.read_sav,
     ".zsav": pyreadstat.read_sav,
@@ -43,10 +45,7 @@ class Cells:
 
 def open_cells(location: str | Path) -> Cells:
     """Open a file by its ending. `book.xlsx#Visits` picks a sheet."""
-    path, sheet = Path(location).expanduser(), None
-    if "#" in path.name and not path.exists():
-        name, sheet = path.name.rsplit("#", 1)
-        path = path.with_name(name)
+    path, sheet = split_sheet(location)
     if not path.is_file():
         neighbours = (other.name for other in path.parent.glob("*.*"))
         raise InputError(f"There is no file {str(path)!r}.{suggest(path.name, neighbours)}")
@@ -87,12 +86,26 @@ def _check_size(rows: int, columns: int) -> None:
             )
 
 
+def _decode(path: Path) -> str:
+    """Try each encoding in a fixed order: guessing by letter frequencies garbles short UTF-8 names."""
+    raw = path.read_bytes()
+    opening = raw[:1000]
+    if raw.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        encodings = ["utf-16"]
+    elif 4 * opening.count(0) > len(opening):
+        encodings = ["utf-16-le" if opening[1::2].count(0) > opening[::2].count(0) else "utf-16-be"]
+    else:
+        encodings = ["utf-8-sig"] if raw.startswith(codecs.BOM_UTF8) else ["utf-8", "cp1252"]
+    for encoding in encodings:
+        with suppress(UnicodeDecodeError):
+            if "\0" not in (text := raw.decode(encoding)):
+                return text
+    raise InputError(f"{path.name!r} is not text in UTF-8, UTF-16 or cp1252. Save it as 'CSV UTF-8'.")
+
+
 def _open_text(path: Path) -> Cells:
-    encodings = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "cp1252"]
-    decoded = charset_normalizer.from_path(path, cp_isolation=encodings, threshold=1).best()
-    if decoded is None or "\0" in str(decoded):
-        raise InputError(f"{path.name!r} is not text in UTF-8, UTF-16 or cp1252. Save it as 'CSV UTF-8'.")
-    text = str(decoded)
+    text = _decode(path)
+    csv.field_size_limit(MAX_BYTES)  # a long clinical note would pass for an open quotation
     delimiter, columns = _delimiter(text[:500_000])
     _check_size(text.count("\n") - 1, columns)
     grid = Grid()

@@ -4,12 +4,15 @@ import re
 import unicodedata
 from collections.abc import Iterable
 from datetime import datetime
+from math import isclose
 
 import pandas as pd
 
 from clinrep.errors import InputError
 
-SUMMARY = r"(?i)(grand |sub)?(totals?|sum|mean|average)( ?\(.*\))?:?"
+SUMMARY = r"(?i)(grand |sub)?(totals?|sum|mean|average|median|sd|std ?(dev)?|min|max|count)( ?\(.*\))?:?"
+NUMERAL = r"[-+]?\d[\d.,]*([eE][-+]?\d+)?"
+NEVER_A_NAME = r"(?i)[^\pL]*|n/?a|nan|null|none|unknown|missing|pending|#[\pL/0]+[!?]?"
 EMPTY = "The file holds no table. It needs a row of column names, then a row for each patient."
 
 
@@ -56,7 +59,7 @@ def find_table(grid: Grid) -> tuple[pd.DataFrame, list[str]]:
     cells = cells.loc[filled.any(axis=1), filled.any(axis=0)]
     if len(cells) < 2:
         raise InputError(EMPTY)
-    top = _header_row(cells.head(100))
+    top = _header_row(cells.iloc[:100, :100])
     header, body = cells.loc[top], cells.loc[top + 1 :]
     notes = (
         [f"The column names are in row {top}; the rows above were skipped."] if top > cells.index[0] else []
@@ -64,7 +67,7 @@ def find_table(grid: Grid) -> tuple[pd.DataFrame, list[str]]:
 
     ends = [row for row, values in body.tail(10).iterrows() if not _is_footer(values, body)]
     footer = body.tail(10).loc[ends[-1] + 1 if ends else 0 :].index
-    skipped = footer.union(body.index[(body == header).all(axis=1)])
+    skipped = footer.union(body.index[(body == header).all(axis=1) | _rules_and_subtotals(body)])
     if len(skipped):
         notes.append(f"Skipped as totals, footnotes or repeated column names: {name_rows(skipped)}.")
         body = body.drop(skipped)
@@ -91,21 +94,90 @@ def name_rows(rows: pd.Index) -> str:
 
 
 def _header_row(opening: pd.DataFrame) -> int:
-    """Return the row with most words that do not recur in their column."""
+    """Return the row above the first patient that reads most like column names."""
     opening = opening.drop_duplicates()
-    worded = opening.apply(lambda column: column.str.contains(r"\pL"))
-    unique_words = (worded & ~opening.apply(pd.Series.duplicated, keep=False)).sum(axis=1)
-    top = int(unique_words.idxmax())
     filled = (opening != "").sum(axis=1)
-    patients_above = (filled.loc[: top - 1] >= max(filled[top], 3)).any()
-    if patients_above or worded.loc[top].sum() <= filled[top] * 2 / 3 or unique_words[top] <= filled[top] / 2:
+    shapes = opening.apply(lambda column: column.str.replace(NUMERAL, "9", regex=True))
+    candidates: dict[int, tuple[int, int]] = {}
+    widest_patient = 0
+    for row in opening.index[:-1][2 * filled.iloc[:-1] > filled.max()]:
+        if _is_caption(opening.loc[row]):
+            continue
+        evidence = _evidence_of_names(opening.loc[row:], shapes.loc[row:])
+        if evidence is None and candidates:
+            break
+        if evidence is None:
+            widest_patient = max(widest_patient, filled[row])
+        elif filled[row] > widest_patient:
+            candidates[row] = evidence, filled[row]
+    if not candidates:
         raise InputError("No row of column names was found. Put one above the first patient, in words.")
-    return top
+    return max(candidates, key=candidates.__getitem__)
+
+
+def _is_caption(cells: pd.Series) -> bool:
+    """Whether a row pairs labels with values, as in "Ward:", "5", "Run by:", "AB"."""
+    labels = cells[cells != ""].str.endswith(":")
+    return bool(len(labels) > 1 and labels.iloc[::2].all() and not labels.iloc[1::2].any())
+
+
+def _evidence_of_names(rows: pd.DataFrame, shapes: pd.DataFrame) -> int | None:
+    """Count the first row's words that stand over numbers, dates or codes; None if it reads as a patient."""
+    cells, below = rows.iloc[0], shapes.iloc[1:]
+    with_digits = below.apply(lambda column: column.str.contains("9"))
+    over_digits = with_digits.any() & (2 * with_digits.sum() >= (below != "").sum())
+    words = ~shapes.iloc[0].str.fullmatch(NEVER_A_NAME)
+    alike = over_digits & shapes.iloc[0].str.contains("9") & (~words | (below == shapes.iloc[0]).any())
+    titles = int((over_digits & words & ~alike).sum())
+    recurring = cells[words & (rows.iloc[1:] == cells).any()]
+    if titles > alike.sum():
+        return titles
+    if alike.any():  # years, hours or 0, 1, 2 can be names, if they rise
+        steps = pd.to_numeric(cells[alike], errors="coerce").diff().iloc[1:].round(6)
+        even = len(steps) > 1 and steps.nunique() == 1
+        return titles if (steps > 0).all() and (titles or even) and recurring.empty else None
+    answers = cells.str.fullmatch("(?i)yes|no|true|false").any()
+    answers |= recurring.str.fullmatch("(?i)m|f|male|female").any()
+    return 0 if 2 * len(recurring) < words.sum() and not answers else None
+
+
+def _rules_and_subtotals(body: pd.DataFrame) -> pd.Series:
+    """Find the dashes that databases print under the names, and Excel's "Surgery Total" rows."""
+    found = pd.Series(False, index=body.index)
+    found.iloc[0] = body.iloc[0].str.fullmatch("[-=]{2,}").all()
+    for _, column in body.items():
+        totals = column[column.str.endswith(("otal", "OTAL"))]
+        if totals.empty:
+            continue
+        group = totals.str.replace(r"(?i) (sub-?)?total$", "", regex=True)
+        named = (group != totals) & group.isin(column.unique())
+        named |= totals.str.fullmatch("(?i)sub-?total|grand total")
+        # A subtotal gastrectomy is a patient: the row has other words.
+        rows = body.loc[totals.index[named]]
+        if len(rows):
+            found[rows.index] |= (_count_words(rows) == 1) & (rows == "").any(axis=1)
+    return found
+
+
+def _count_words(rows: pd.DataFrame) -> pd.Series:
+    return rows.apply(lambda column: column.str.contains(r"\pL") & ~column.str.fullmatch(NUMERAL)).sum(axis=1)
 
 
 def _is_footer(values: pd.Series, body: pd.DataFrame) -> bool:
     filled = values[values != ""]
-    footnote = len(values) > 2 and filled.index.tolist() == [values.index[0]] and " " in filled.iloc[0]
-    # "Average" is a category, not a summary, if other rows have it too.
-    summary = re.fullmatch(SUMMARY, filled.iloc[0]) and (body[filled.index[0]] == filled.iloc[0]).sum() == 1
-    return bool(footnote or summary)
+    spaces = filled.iloc[0].count(" ")
+    if filled.index.tolist() == [values.index[0]] and len(values) > 1 and spaces > (len(values) == 2):
+        return True  # a footnote
+    if re.fullmatch(SUMMARY, filled.iloc[0]):
+        # "Average" is a category if other rows have it too, or if this row has other words.
+        alone = (body[filled.index[0]] == filled.iloc[0]).sum() == 1
+        return bool(alone and _count_words(filled.to_frame().T).iloc[0] == 1)
+    return len(filled) < len(values) and all(_is_sum(cell, body[place]) for place, cell in filled.items())
+
+
+def _is_sum(cell: str, column: pd.Series) -> bool:
+    """Whether a cell is the sum of the rest of its column, as in a totals row with no label."""
+    if not re.fullmatch(r"\d+(\.\d+)?", cell):
+        return False
+    numbers = pd.to_numeric(column, errors="coerce")
+    return bool((numbers > 0).sum() > 2 and isclose(numbers.sum(), 2 * float(cell)))

@@ -57,7 +57,13 @@ def own_cohort(
     if not known.all():
         notes.append(f"Rows left out because they have no outcome: {(~known).sum():,}.")
     frame = frame[known]
-    groups = _patient_codes(frame, identifier, outcomes, problems)
+    if identifier:
+        if (blank := frame[identifier[0]].isna()).any():
+            rows = name_rows(frame.index[blank])
+            problems.append(f"`patient_id` {identifier[0]!r} is blank in {rows}. Fill it in.")
+        groups = _patient_codes(frame[identifier[0]])
+    else:
+        groups = _guess_patients(frame, outcomes, named, problems, notes)
     problems += [table.problems[name] for name in outcomes + identifier if name in table.problems]
 
     targets = []
@@ -108,24 +114,41 @@ def _find(wanted: object, parameter: str, frame: pd.DataFrame, problems: list[st
     return list(dict.fromkeys(found))
 
 
-def _patient_codes(
-    frame: pd.DataFrame, identifier: list[str], outcomes: list[str], problems: list[str]
+def _guess_patients(
+    frame: pd.DataFrame, outcomes: list[str], named: list[str], problems: list[str], notes: list[str]
 ) -> pd.Series | None:
-    """Number the patients in order of appearance, if any has several rows."""
-    if not identifier:
-        record = redcap.bookkeeping(frame)[:1] if set(redcap.FORMS) & set(frame) else []
+    """Stop at an identifier that repeats or, if the inputs are named, group the rows by it."""
+    record = redcap.bookkeeping(frame)[:1] if set(redcap.FORMS) & set(frame) else []
+    repeating = [
+        name
+        for name, column in frame.drop(columns=outcomes + named).items()
+        if (name in record or roles.could_key_patients(column)) and not column.dropna().is_unique
+    ]
+    if not named:
         problems += [
             f"{name!r} looks like a patient identifier, and it repeats. Set `patient_id` to it, so that a "
-            "patient's rows stay in one fold, or to the column that does tell patients apart."
-            for name, column in frame.drop(columns=outcomes).items()
-            if (name in record or roles.could_key_patients(column)) and not column.dropna().is_unique
+            "patient's rows stay in one fold, or to the column that does tell patients apart. "
+            "If it is an input, name the inputs in `predictors`."
+            for name in repeating
         ]
+    if not named or not repeating:
         return None
-    column = frame[identifier[0]]
-    if column.isna().any():
-        rows = name_rows(column.index[column.isna()])
-        problems.append(f"`patient_id` {column.name!r} is blank in {rows}. Fill it in.")
-    return None if column.is_unique else pd.Series(pd.factorize(column)[0], name="patient")
+    # A patient's number before a visit's; then the one with the largest groups.
+    keys = [name for name in repeating if name in record or roles.is_named_as_patient_key(frame[name])]
+    key = min(keys or repeating, key=lambda name: frame[name].nunique() + frame[name].isna().sum())
+    notes.append(
+        f"{key!r} looks like a patient identifier, and it repeats, so rows that share it count as one "
+        "patient and stay in one fold. If another column tells patients apart, set `patient_id`."
+    )
+    return _patient_codes(frame[key])
+
+
+def _patient_codes(column: pd.Series) -> pd.Series | None:
+    """Number the patients in order of appearance, if any has several rows. Each blank is a new patient."""
+    if column.dropna().is_unique:
+        return None
+    codes = np.where(column.isna(), -1 - np.arange(len(column)), pd.factorize(column)[0])
+    return pd.Series(pd.factorize(codes)[0], name="patient")
 
 
 def _outcome(
@@ -134,8 +157,14 @@ def _outcome(
     levels = sorted(column.unique().tolist())
     if len(levels) < 2:
         raise InputError("is empty or always the same, so there is nothing to predict. Choose another.")
+    if roles.numbers_patients(column):
+        raise InputError("looks like a patient identifier. Choose another, or rename it if it is not one.")
     # Values that few patients share could identify them.
     quotable = len(levels) <= 6 and len(column) >= 2 * len(levels)
+    if not is_numeric_dtype(column):
+        # A value that one patient has may be a remark, unless it is a single short word.
+        remarks = column.drop_duplicates(keep=False).str.contains(r"[\s\d]|.{12}").any()
+        quotable = quotable and not remarks and not roles.singles_out_patients(column)
     has = f"has {len(levels):,} values" + f" ({', '.join(repr(as_text(v)) for v in levels)})" * quotable
     if task == "continuous" or (task is None and event is None and len(levels) > 4):
         if not is_numeric_dtype(column) or len(levels) == 2:
@@ -190,17 +219,19 @@ def _choose_inputs(
         is_text = not is_numeric_dtype(column)
         if name in unreadable and (named or role not in ("identifiers", "dates", "REDCap's bookkeeping")):
             problems.append(unreadable[name])
-        elif column.nunique() < 2 or (role and not named):
+        elif column.nunique() < 2 or role == roles.TOO_EMPTY or (role and not named):
             left_out[role].append(name)
         elif is_text and column.nunique() > MAX_LEVELS:
             problems.append(
                 f"Column {name!r} has {column.nunique():,} categories, over the limit of {MAX_LEVELS}. "
                 "Merge them, or leave it out of `predictors`."
             )
-        elif is_text and role and (role == "dates" or roles.singles_out_patients(column)):
+        elif roles.numbers_patients(column) or (
+            is_text and role and (role == "dates" or roles.singles_out_patients(column))
+        ):
             problems.append(
-                f"Column {name!r} looks like {role}, which a report would reveal. Turn it into a number "
-                "(such as an age) or a few categories, or take it out of `predictors`."
+                f"Column {name!r} looks like {role}, which a report would reveal. Take it out of "
+                "`predictors`, or turn it into a measurement (such as an age) or a few categories."
             )
         else:
             inputs.append(name)

@@ -12,16 +12,40 @@ UNNAMED = "(row label)"
 PERSON = "(patient|pat|pt|subject|subj|participant|person|client|respondent|individual)"
 NUMBER = "(id|identifier|no|nr|num|number|code|key|#)"
 PATIENT_KEY = (
-    rf"(.* )?(mrn|ssn|u?subjid|pid|seqn|{PERSON} ?{NUMBER})|id( ?{NUMBER})?|identifier|{PERSON}|record"
+    rf"(.* )?(mrn|ssn|u?subjid|seqn|{PERSON} ?{NUMBER})|id( ?{NUMBER})?|identifier|{PERSON}"
     rf"|((medical )?record|rec|study|case|chart|nhs|social security) ?{NUMBER}|hospital (no|number)"
 )
-PERSONAL_NAME = rf"(({PERSON}|first|last|full|given|family|middle|sur|fore|f|l) ?)?name|initials"
+# These also name ordinary inputs (PID is a disease, UR is urea), so they count only over many whole values.
+SHORT_PATIENT_KEY = rf"(pid|record|urn?|chi|nhi|e?mpi)( ?{NUMBER})?"
+SHORT_IDENTIFIER = r"index|id .*|(.* )?(csn|fin|har|acct|account)|encounter|episode|mobile|.*nummer"
+PERSONAL_NAME = rf"(({PERSON}|first|last|full|given|family|middle|sur|fore|f|l) ?)?name( last| first)*"
+RELATED = (
+    "(mother|father|parent|spouse|guardian|kin|contact|resident|doctor|physician|surgeon|nurse|provider)"
+)
+PERSONAL_DETAIL = (
+    rf"(.* )?({RELATED}( s)? ?name|e ?mail|(tele)?phone( ?{NUMBER}| ?\d)?|address( ?\d)?)"
+    r"|initials|next of kin"
+)
 OTHER_IDENTIFIER = (
-    r"(.* )?(id|uuid|identifier|e ?mail|(tele)?phone( number)?|address|post ?code|zip( ?code)?)|id .*"
-    rf"|(visit|encounter|admission|account|accession|sample|specimen|serial|row) ?{NUMBER}"
-    r"|row label|index|unnamed 0"
+    r"(.* )?(id|uuid|identifier|post ?code|zip( ?code)?)|row label|unnamed 0"
+    rf"|(visit|encounter|admission|account|acct|accession|sample|specimen|serial|row) ?{NUMBER}"
+)
+MEASUREMENT = (
+    r"(.* )?(age|years?|months?|weeks?|days?|hours?|minutes?|time|cost|charges?|income|count|score|weight"
+    r"|dose|load|[rw]bc|platelets?|\w*(acid|lipid|fluid|oid))( .*)?"
+)
+CLINICAL_CODE = (
+    r".*(zip|post|icd|diag|proc|concept|snomed|loinc).*|(.* )?(dx|drg|hrg|cpt|opcs|atc|ndc)\d*( .*)?"
 )
 CODE = r"\pL{0,10}[-_ #]?\d{3,}[-\w]*"  # P0042
+# An email address, a telephone number, "Dr Rao" or "Rao, Anita K."
+PERSONAL_VALUE = (
+    r"\S+@\S+\.\w+|\(?\d{3}\)?[-. ]\d{3}[-. ]\d{4}|(Dr|Mr|Mrs|Ms|Miss|Prof)\.? \p{Lu}.*"
+    r"|\p{Lu}[\pL'-]+, \p{Lu}\p{Ll}+ \p{Lu}\.?"
+)
+MANY = 20  # more values than a category usually has
+FEWEST_VALUES = 5
+TOO_EMPTY = f"fewer than {FEWEST_VALUES} values"
 
 
 def _named(name: str, pattern: str) -> bool:
@@ -30,20 +54,45 @@ def _named(name: str, pattern: str) -> bool:
 
 
 def has_identifying_name(name: str) -> bool:
-    return any(_named(name, pattern) for pattern in (PATIENT_KEY, PERSONAL_NAME, OTHER_IDENTIFIER))
+    kinds = (PATIENT_KEY, PERSONAL_NAME, PERSONAL_DETAIL, OTHER_IDENTIFIER)
+    return any(_named(name, kind) for kind in kinds)
+
+
+def _has_short_name(values: pd.Series, pattern: str) -> bool:
+    if not _named(str(values.name), pattern) or values.nunique() <= MANY:
+        return False
+    if not is_numeric_dtype(values):
+        return True
+    return bool((values % 1 == 0).all() and (values.min() >= 1000 or 2 * values.nunique() > len(values)))
+
+
+def is_named_as_patient_key(column: pd.Series) -> bool:
+    values = column.dropna()
+    # A "patient" column can also tell patients from controls.
+    plainly = _named(str(column.name), PATIENT_KEY) and values.nunique() > 2
+    return plainly or _has_short_name(values, SHORT_PATIENT_KEY)
+
+
+def numbers_patients(column: pd.Series) -> bool:
+    """Whether the column is beyond doubt a patient's number, so that even its median would be someone's."""
+    return is_named_as_patient_key(column) and column.nunique() > MANY
 
 
 def could_key_patients(column: pd.Series) -> bool:
     """Whether a repeated value in this column would probably mean the same patient again."""
     values, name = column.dropna(), str(column.name)
     distinct = values.nunique()
-    if _named(name, PATIENT_KEY):
-        return distinct > 2  # a "patient" column can also tell patients from controls
-    many = distinct > 20 and len(values) < 20 * distinct
+    if is_named_as_patient_key(column):
+        return True
+    if distinct <= MANY or len(values) >= 20 * distinct or _named(name, CLINICAL_CODE) or _is_date(values):
+        return False
     if _named(name, PERSONAL_NAME):
-        return many and len(values) > 1.5 * distinct and _named(name, rf"(({PERSON}|full) ?)?name")
-    coded = not is_numeric_dtype(values) and (values.str.fullmatch(CODE) & ~values.str.fullmatch(DATE)).all()
-    return many and not _named(name, r".*(zip|post|icd|diag).*") and (coded or _named(name, ".* id"))
+        return len(values) > 1.5 * distinct and _named(name, rf"(({PERSON}|full) ?)?name( .*)?")
+    if _named(name, r".* id|(stay|hadm|visit|enc|adm|record)id"):
+        return True
+    if _named(name, MEASUREMENT) or _named(name, PERSONAL_DETAIL):
+        return False
+    return _is_long_number(values) if is_numeric_dtype(values) else bool(values.str.fullmatch(CODE).all())
 
 
 def why_not_an_input(column: pd.Series) -> str | None:
@@ -52,34 +101,63 @@ def why_not_an_input(column: pd.Series) -> str | None:
     distinct = values.nunique()
     if distinct < 2:
         return "empty or always the same"
-    if (has_identifying_name(name) and distinct > 2) or could_key_patients(column):
+    if len(values) < FEWEST_VALUES:  # Table 1 would print those patients' own values
+        return TOO_EMPTY
+    named = (has_identifying_name(name) and distinct > 2) or _has_short_name(values, SHORT_IDENTIFIER)
+    if named or could_key_patients(column):
         return "identifiers"
-    if distinct > 2 and _named(name, r"(.* )?(date|dob|datetime|timestamp|birthdate)|date .*"):
+    if _is_date(values):
         return "dates"
     if is_numeric_dtype(values):
         return "identifiers" if _is_serial_number(values) else None
-    if values.str.fullmatch(DATE).mean() > 0.5:
-        return "dates"
-    long = distinct > 20 and values.str.len().mean() > 40
+    long = distinct > MANY and values.str.len().mean() > 40
     remarks = _named(name, r"(.* )?(comments?|notes?|remarks?)") and set(values) != {"Yes", "No"}
     return "free text or identifiers" if long or remarks or singles_out_patients(column) else None
 
 
 def singles_out_patients(text: pd.Series) -> bool:
-    """Whether listing the column's categories would come close to listing patients."""
-    distinct = text.nunique()
-    personal = distinct > 2 and any(_named(str(text.name), kind) for kind in (PATIENT_KEY, PERSONAL_NAME))
-    return personal or distinct * (5 if distinct > 20 else 2) > text.count()
+    """Whether listing the column's categories would come close to listing people."""
+    distinct, kinds = text.nunique(), (PATIENT_KEY, PERSONAL_NAME, PERSONAL_DETAIL)
+    named = distinct > 2 and any(_named(str(text.name), kind) for kind in kinds)
+    levels = pd.Series(text.dropna().unique(), dtype="str")
+    personal = levels.str.fullmatch(PERSONAL_VALUE).mean() > 0.8
+    if distinct > 5 and _named(str(text.name), rf"(.* )?({RELATED}|attending|consultant|by)"):
+        personal |= levels.str.fullmatch(r"\p{Lu}\S*,?( \p{Lu}\S*){1,2}").mean() > 0.8
+    return bool(named or personal or distinct * (5 if distinct > MANY else 2) > text.count())
+
+
+def _is_date(values: pd.Series) -> bool:
+    name = str(values.name)
+    dated = _named(name, r"(.* )?(date|dob|dt|dttm|datetime|timestamp|(?!up|se|candi|vali)\w+date)|date .*")
+    interval = _named(
+        name, r"(age|days?|weeks?|months?|years?|time|hours?) (to|at|on|since|from|before|after) .*"
+    )
+    small = is_numeric_dtype(values) and values.abs().max() < 1000  # DT is also a deceleration time
+    if dated and not interval and not small and values.nunique() > 2:
+        return True
+    if is_numeric_dtype(values):  # 20240131
+        month, day = values // 100 % 100, values % 100
+        return bool((values.between(19e6, 21e6) & month.between(1, 12) & day.between(1, 31)).all())
+    return bool(values.str.fullmatch(DATE).mean() > 0.5)
+
+
+def _is_long_number(values: pd.Series) -> bool:
+    """Whether all are unrounded whole numbers of about one length, of seven digits or more."""
+    long = values.min() >= 1e6 and values.max() < 10 * values.min()
+    return bool(long and (values % 1 == 0).all() and (values % 10 != 0).any())
 
 
 def _is_serial_number(values: pd.Series) -> bool:
-    """Whole numbers that never repeat, and that a measurement would not be: by name, length or spacing."""
-    if len(values) < 20 or not values.is_unique or (values % 1 != 0).any():
+    """Whole numbers that hardly repeat, and that a measurement would not be: by name, length or spacing."""
+    name = str(values.name)
+    if len(values) < MANY or values.nunique() < 0.95 * len(values) or (values % 1 != 0).any():
         return False
-    if _named(str(values.name), r".* (no|nr|num|number|code|key|#)|.*id"):
+    if _named(name, r".* (no|nr|num|number|code|key|#)"):
         return True
-    long_and_unrounded = values.min() >= 1e6 and values.max() < 10 * values.min() and (values % 10 != 0).any()
-    return bool(values.max() - values.min() < 3 * len(values) or long_and_unrounded)
+    if _named(name, MEASUREMENT):
+        return False
+    consecutive = values.is_unique and values.max() - values.min() < 3 * len(values)
+    return bool(_named(name, r".*(id|no|num)") or consecutive or _is_long_number(values))
 
 
 def suspected_gap_code(column: pd.Series) -> int | None:
@@ -88,13 +166,17 @@ def suspected_gap_code(column: pd.Series) -> int | None:
         return None
     if set(column.dropna().unique()) in ({0, 1, 9}, {1, 2, 9}):
         return 9
-    codes = column.isin([-9999, -999, -99, -9, 99, 888, 999, 9999, 99999])
+    codes = column.isin([-9999, -999, -99, -9, -1, 99, 888, 999, 9999, 99999])
     rest = column[~codes].dropna()
     if len(rest) < 10:
         return None
     spread = rest.max() - rest.min()
     for code in column[codes].unique():
-        if code > rest.max() + spread or code < rest.min() - spread or (code <= -99 and rest.min() >= 0):
+        if code == -1:  # also a step on many scales
+            apart = rest.min() > 1 and spread > 0
+        else:
+            apart = not rest.min() - spread <= code <= rest.max() + spread or code < 0 <= rest.min()
+        if apart:
             return int(code)
     return None
 

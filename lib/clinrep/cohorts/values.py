@@ -13,6 +13,7 @@ from clinrep.errors import InputError
 GAPS = ("", ".", "na", "n/a", "nan", "null", "<na>", "#n/a", "#null!", "#div/0!", "#value!", "#ref!", "#num!")
 YES, NO = ("yes", "y", "true", "checked"), ("no", "n", "false", "unchecked")
 SYNONYMS = ({"Yes": YES, "No": NO}, {"Male": ("male", "m"), "Female": ("female", "f")})
+SWITCHES = dict.fromkeys((*YES, "t", "1"), "Yes") | dict.fromkeys((*NO, "f", "0"), "No")
 LIMIT = r"[<>≤≥]=? ?-?\d{0,5}[.,]?\d{1,4}"  # "<0.5"
 UNKNOWN = r"(?i)[-–—?*]+|unk(nown)?|missing|none|n\.?[adk]\.?|not \w+|pending|refused|-?inf"
 GRADE = r"(?i)\d{1,2} ?([a-z+]|or more|- ?\d+)|none"  # "3a", "4+"
@@ -22,7 +23,10 @@ NUMBER = {
     mark: rf"[-+−]?((\d+|[1-9]\d{{0,2}}([{other}{SPACES}]\d{{3}})+)([{mark}]\d*)?|[{mark}]\d+)([eE][-+]?\d+)?"
     for mark, other in (".,", ",.")
 }
-MONTH = "(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*"
+MONTH = (
+    "(jan(uary)?|feb(ruary)?|mar(ch)?|apr(il)?|may|june?|july?|aug(ust)?|sep(t|tember)?|oct(ober)?"
+    "|(nov|dec)(ember)?)"
+)
 DATE = (
     rf"(?i)(\w+,? )?(\d{{1,4}}[-/.] ?\d{{1,2}}[-/.] ?\d{{2,4}}|\d{{4}}[-/.]\d{{1,2}}[-/.]\d|\d{{1,2}}:\d\d"
     rf"|\d{{1,2}}\w{{0,2}}[-/. ]*{MONTH}[-/., ]*\d{{2,4}}|{MONTH}[-. ]+\d{{1,4}})([ T:,].*)?"
@@ -57,7 +61,7 @@ def holds_codes(text: pd.Series) -> bool:
 def decimal_marks(text: pd.Series) -> set[str]:
     """Return the decimal marks under which every value is a number: both for "1,234", none for words."""
     values = text.dropna()
-    if holds_codes(values):
+    if holds_codes(values) or values.str.contains(r"[^\P{Nd}0-9]").any():  # digits of other scripts
         return set()
     return {mark for mark, pattern in NUMBER.items() if values.str.fullmatch(pattern).all()}
 
@@ -82,17 +86,19 @@ def to_numbers(text: pd.Series, marks: set[str], usual: set[str]) -> pd.Series:
 def check_not_numbers(text: pd.Series) -> None:
     """Refuse a column of measurements that a few cells have turned into text."""
     values = text.dropna()
-    if holds_codes(values) or values.str.fullmatch(DATE).mean() > 0.5:
+    if holds_codes(values) or _are_switches(values) or values.str.fullmatch(DATE).mean() > 0.5:
         return
     numeric = values.str.fullmatch("|".join(f"({pattern})" for pattern in NUMBER.values()))
     words = values[~numeric]
     if words.empty:
-        raise InputError("mixes decimal points and decimal commas. Use one of them throughout.")
+        raise InputError("mixes decimal points and decimal commas, or scripts. Write its numbers in one way.")
     with_unit = words.str.fullmatch(r"[$£€] ?-?[\d.,]+|-?[\d.,]+ ?[%$£€]|-?[\d.,]+ [\pL/°]{1,8}")
     if with_unit.mean() > 0.5 and words.nunique() > 10:
         raise InputError(f"has units beside its numbers ({name_rows(words.index)}). Keep only the numbers.")
     grades = words.str.fullmatch(GRADE).all() and values[numeric].str.fullmatch(r"\d").all()
-    if (numeric.mean() >= 0.5 and not grades) or (numeric.any() and words.str.fullmatch(LIMIT).any()):
+    # A test that is mostly "negative" and otherwise a level is still a measurement.
+    levels = values[numeric].nunique() > max(words.nunique(), 5) or words.str.fullmatch(LIMIT).any()
+    if numeric.any() and not grades and (numeric.mean() >= 0.5 or levels):
         # Other text could be a name, so it is never quoted.
         harmless = words[words.str.fullmatch(LIMIT) | words.str.fullmatch(UNKNOWN)].unique()[:3]
         example = f", such as {', '.join(map(repr, harmless))}" if len(harmless) else ""
@@ -102,6 +108,11 @@ def check_not_numbers(text: pd.Series) -> None:
         )
 
 
+def _are_switches(values: pd.Series) -> bool:
+    """Whether every value is a way to write yes or no, and both occur: Yes, N, 1, a database's t and f."""
+    return {SWITCHES.get(value.casefold()) for value in values.unique()} == {"Yes", "No"}
+
+
 def unify_spellings(text: pd.Series) -> pd.Series:
     """Give Yes, yes and Y one spelling, and likewise any values that differ only in their typing."""
     counts = text.value_counts().sort_index().sort_values(ascending=False, kind="stable")
@@ -109,7 +120,7 @@ def unify_spellings(text: pd.Series) -> pd.Series:
     distinct = set(keys.values())
     if len(distinct) == 1 and re.fullmatch(r"(\w)\1", min(distinct)):
         return text  # the genotypes AA, Aa and aa
-    chosen: dict[str, str] = {}
+    chosen = dict(SWITCHES) if _are_switches(text.dropna()) else {}
     for family in SYNONYMS:
         words = {word: name for name, alike in family.items() for word in alike}
         # A lone "N" or "M" among other letters means something else.

@@ -1,5 +1,7 @@
 """One look for every figure, in colours that colour-blind readers can tell apart."""
 
+import warnings
+
 import matplotlib.pyplot as plt
 import seaborn as sns
 from matplotlib.axes import Axes
@@ -22,6 +24,8 @@ def use_style() -> None:
         "legend.frameon": False,
         "text.parse_math": False,  # a column named "cost in $" is text
     }
+    # A label in a script that the font lacks is drawn as boxes; the tables still spell it out.
+    warnings.filterwarnings("ignore", "Glyph .* missing from")
     sns.set_theme(style="whitegrid", palette=PALETTE, font="DejaVu Sans", font_scale=0.9, rc=settings)
 
 

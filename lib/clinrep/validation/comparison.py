@@ -77,4 +77,5 @@ def by_subgroup(validation: Validation, labels: Sequence[pd.Series], metric: str
         measures = measure_by(validation, label).query("metric == @metric").set_index("subgroup")
         parts.append(part[enough].join(measures[["value", "low", "high"]]))
     columns = ["patients", "observed", "predicted", "value", "low", "high"]
-    return pd.concat(parts).rename_axis("subgroup") if parts else pd.DataFrame(columns=columns)
+    table = pd.concat(parts) if parts else pd.DataFrame(columns=columns)
+    return table.set_axis(table.index.astype("str")).rename_axis("subgroup")
