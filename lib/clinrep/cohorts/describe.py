@@ -15,7 +15,7 @@ def introduce(cohort: Cohort) -> str:
     size = f"{len(cohort):,} rows" + (
         f" from {cohort.patients:,} patients" if cohort.groups is not None else ""
     )
-    size += f" and {cohort.X.shape[1]} inputs"
+    size += f" and {cohort.X.shape[1]} input{'s' * (cohort.X.shape[1] != 1)}"
     if cohort.events is not None:
         size += f"; {cohort.events:,} rows have {'either' if cohort.task == 'joint' else 'the'} outcome"
     return " ".join([f"**{KINDS[cohort.kind]}.**", cohort.label, f"There are {size}.", *cohort.notes])
