@@ -60,8 +60,8 @@ def _python(source: str) -> Markup:
 def _scrolling(html: str) -> Markup:
     """Let wide tables scroll on a phone, by touch or keyboard."""
     html = re.sub(r"<style scoped>.*?</style>", "", html, flags=re.S)
-    html = re.sub(r"<(t[dh])>(?=[^<]{40})", r'<\1 class="wordy">', html)
     html = re.sub(r"(\(\S+ to \S+\))</td>", r'<span class="interval">\1</span></td>', html)
+    html = re.sub(r"<(td(?=>[^<]{25})|th(?=>[^<]{40}))>", r'<\1 class="wordy">', html)
     opened = html.replace("<table", '<div class="scroll" tabindex="0"><table')
     return Markup(opened.replace("</table>", "</table></div>"))
 
