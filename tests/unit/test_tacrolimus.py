@@ -157,3 +157,10 @@ def test_removing_the_worst_error_from_a_summary():
     rest = errors.drop(errors.idxmax())
     summary = {"mean": errors.mean(), "sd": errors.std(), "max": errors.max()}
     assert without_worst_error(summary, 30) == pytest.approx({"mean": rest.mean(), "sd": rest.std()})
+
+
+@pytest.mark.parametrize("setting", ["signal", "nonlinearity"])
+def test_the_strongest_effects_give_finite_levels_and_stronger_are_refused(setting):
+    assert np.isfinite(tacrolimus.simulate(20, **{setting: tacrolimus.STRONGEST_EFFECT}).y).all()
+    with pytest.raises(InputError, match=setting):
+        tacrolimus.simulate(20, **{setting: 1000})

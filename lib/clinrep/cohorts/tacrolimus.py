@@ -12,6 +12,7 @@ TASK: Task = "continuous"
 TARGET_RANGE = (8.0, 13.0)  # ng/mL
 ROWS_PER_PATIENT = 457 / 50
 LONGEST_STAY = 30
+STRONGEST_EFFECT = 10  # far beyond this, levels overflow
 TYPICAL_LEVEL = 10.4
 PRESCRIBERS_AIM = 9.0  # levels are skewed, so aiming here makes them average the typical level
 DRIFT_SD, DRIFT_MEMORY, ASSAY_SD = 0.37, 0.8, 0.17  # on the log scale
@@ -88,6 +89,8 @@ def daily_chart(
     patients: int = 50, seed: int = 0, signal: float = 1.0, nonlinearity: float = 0.0
 ) -> pd.DataFrame:
     """Return a row per patient and day in intensive care: tests, the morning level, then both doses."""
+    if max(signal, nonlinearity) > STRONGEST_EFFECT:
+        raise InputError(f"Keep `signal` and `nonlinearity` at {STRONGEST_EFFECT} or less.")
     rng = np.random.default_rng(seed)
     male = rng.permutation(patients) < round(0.58 * patients)
     weight = (np.where(male, 83.5, 70.5) * rng.lognormal(0, 0.16, patients)).round()
