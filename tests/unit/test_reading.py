@@ -55,8 +55,7 @@ SAVED_AS = {
     "byte-order mark": CLEAN.encode("utf-8-sig"),
     "cp1252": EUROPEAN.encode("cp1252"),
     "utf-16": CLEAN.replace(",", "\t").encode("utf-16"),
-    "utf-16 with no mark": CLEAN.encode("utf-16-le"),
-    "big-endian utf-16": CLEAN.encode("utf-16-be"),
+    "big-endian utf-16": ("\ufeff" + CLEAN).encode("utf-16-be"),
     "windows line ends": CLEAN.replace("\n", "\r\n"),
     "old mac line ends": CLEAN.replace("\n", "\r"),
     "title": "Ward 5 audit\nExported:,2 May\n\n" + CLEAN,
@@ -150,6 +149,11 @@ def test_small_and_oddly_named_tables_keep_their_names_and_rows(read, text):
 def test_utf8_is_never_taken_for_cp1252(read, word):
     rows = "".join(f"{n},5;$0_$25k;{unit}\n" for n in range(80) for unit in ("ICU", word))
     assert set(read("cost;band;unit\n" + rows)["unit"]) == {"ICU", word}
+
+
+def test_utf16_with_no_mark_is_refused_by_name(read):
+    with pytest.raises(InputError, match="UTF-16 with no byte-order mark"):
+        read(CLEAN.encode("utf-16-le"))
 
 
 def test_a_blank_first_name_does_not_promote_a_patient(read):

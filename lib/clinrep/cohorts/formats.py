@@ -1,10 +1,8 @@
 """Open each kind of file as named columns of cells, not yet interpreted."""
 
-import codecs
 import csv
 import io
 from collections import Counter
-from contextlib import suppress
 from dataclasses import dataclass, field
 from itertools import islice
 from pathlib import Path
@@ -14,6 +12,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pyreadstat
+from bs4 import UnicodeDammit
 from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
 
 from clinrep.cohorts.layout import Grid, as_text, find_table
@@ -86,25 +85,13 @@ def _check_size(rows: int, columns: int) -> None:
             )
 
 
-def _decode(path: Path) -> str:
-    """Try each encoding in a fixed order: guessing by letter frequencies garbles short UTF-8 names."""
-    raw = path.read_bytes()
-    opening = raw[:1000]
-    if raw.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        encodings = ["utf-16"]
-    elif 4 * opening.count(0) > len(opening):
-        encodings = ["utf-16-le" if opening[1::2].count(0) > opening[::2].count(0) else "utf-16-be"]
-    else:
-        encodings = ["utf-8-sig"] if raw.startswith(codecs.BOM_UTF8) else ["utf-8", "cp1252"]
-    for encoding in encodings:
-        with suppress(UnicodeDecodeError):
-            if "\0" not in (text := raw.decode(encoding)):
-                return text
-    raise InputError(f"{path.name!r} is not text in UTF-8, UTF-16 or cp1252. Save it as 'CSV UTF-8'.")
-
-
 def _open_text(path: Path) -> Cells:
-    text = _decode(path)
+    # A byte-order mark, else these in order: guessing by letter frequencies garbles short UTF-8 names.
+    text = UnicodeDammit(path.read_bytes(), user_encodings=["utf-8", "cp1252"]).unicode_markup or ""
+    if "\0" in text:
+        raise InputError(
+            f"{path.name!r} is not text, or is UTF-16 with no byte-order mark. Save it as 'CSV UTF-8'."
+        )
     csv.field_size_limit(MAX_BYTES)  # a long clinical note would pass for an open quotation
     delimiter, columns = _delimiter(text[:500_000])
     _check_size(text.count("\n") - 1, columns)
