@@ -1,6 +1,5 @@
 """The `clinrep` command. Each command imports what it needs, so that `--help` answers at once."""
 
-import subprocess
 import sys
 from datetime import datetime
 from itertools import count
@@ -95,11 +94,14 @@ def parameters(name: str) -> None:
 @app.command()
 def lab(folder: Annotated[Path, typer.Argument(metavar="[DIR]")] = Path("clinrep-lessons")) -> None:
     """Copy the notebooks to DIR, keeping any you have edited, and open JupyterLab."""
+    from jupyterlab.labapp import LabApp
+
     from clinrep.runs.lab import copy_notebooks
 
     for name in copy_notebooks(folder):
         print(f"Kept your edited {name}. Delete it to get a fresh copy.", flush=True)
-    raise typer.Exit(subprocess.call([sys.executable, "-m", "jupyterlab"], cwd=folder))
+    # Containers run as root. The server still listens on this machine only, and asks for its token.
+    LabApp.launch_instance([str(folder.resolve()), "--allow-root"])
 
 
 @app.command()

@@ -75,7 +75,6 @@ Seed = Annotated[Whole, Field(lt=2**31)]
 Jobs = Annotated[int, BeforeValidator(_not_a_switch), Field(ge=-1), AfterValidator(_some_workers)]
 Patients = Annotated[Whole, Field(ge=20, le=1_000_000)]
 Amount = Annotated[float, BeforeValidator(_not_a_switch), Field(ge=0, allow_inf_nan=False)]
-Positive = Annotated[Amount, Field(gt=0)]
 Fraction = Annotated[Amount, Field(le=1)]  # 0 and 1 allowed
 Share = Annotated[Amount, Field(gt=0, lt=1)]
 Text = Annotated[str, BeforeValidator(_as_text)]
