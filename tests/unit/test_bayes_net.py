@@ -66,10 +66,9 @@ def test_posteriors_equal_pgmpys_own_fit_and_exact_inference(fitted):
     words = X[list(network.blanket_)].join(y).astype(str).replace({"0": "no", "1": "yes"}).astype(object)
     rows = words.drop(columns="GBS").drop_duplicates().sample(80, random_state=0)
     inputs = X.loc[rows.index]
-    for model in (network, BayesNetClassifier(arcs=network.arcs_, smooth=True).fit(X, y)):
-        np.testing.assert_allclose(
-            model.predict_proba(inputs)[:, 1], exact_risks(model.to_pgmpy(), rows), atol=1e-12
-        )
+    np.testing.assert_allclose(
+        network.predict_proba(inputs)[:, 1], exact_risks(network.to_pgmpy(), rows), atol=1e-12
+    )
     # pgmpy fills combinations never seen in its own way, so its own fit is compared on the others.
     counted = ~network.needs_smoothing(inputs)
     assert 30 < counted.sum() < 80

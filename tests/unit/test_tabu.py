@@ -111,6 +111,11 @@ def test_no_strengths_without_arcs():
         (lambda f: f, {"required": [("a", "b"), ("b", "c"), ("c", "a")]}, "loop"),
         (lambda f: f, {"required": [("a", "a")]}, "loop"),
         (lambda f: f, {"restarts": -1}, "restarts"),
+        (lambda f: f, {"seed": -1}, "seed"),
+        (lambda f: f, {"forbidden": [(["a", "c"], "b")]}, "not a column"),
+        (lambda f: f.assign(a=[[1]] * len(f)), {}, "plain values"),
+        (lambda f: f.assign(a=(f.index % 101).astype(str)), {}, "the limit is 100"),
+        (lambda f: f.set_axis(pd.Index([None, *f.columns[1:]], dtype=object), axis=1), {}, "no name"),
         (
             lambda f: f.assign(**dict.fromkeys("abc", f.index % 90)),
             {"required": [("a", "c"), ("b", "c")]},

@@ -65,7 +65,6 @@ class BayesNetClassifier(ClassifierMixin, BaseEstimator):
 
     Every input is a category. `background` names inputs, such as age and sex, that nothing may point to
     and that must point to the outcome. Given `arcs` (over the inputs and `y`'s name), there is no search.
-    `smooth` uses the smoothed tables for every row, not only where maximum likelihood has no answer.
     A category never met in training is read as that input's commonest one.
     """
 
@@ -74,13 +73,11 @@ class BayesNetClassifier(ClassifierMixin, BaseEstimator):
         background: Sequence[Hashable] = (),
         arcs: Sequence[Arc] | None = None,
         restarts: int = 0,
-        smooth: bool = False,
         random_state: int | None = 0,
     ) -> None:
         self.background = background
         self.arcs = arcs
         self.restarts = restarts
-        self.smooth = smooth
         self.random_state = random_state
 
     def __sklearn_tags__(self) -> Tags:
@@ -157,8 +154,7 @@ class BayesNetClassifier(ClassifierMixin, BaseEstimator):
     ) -> np.ndarray:
         """Return a node's `probability_tables` from rows in these cells."""
         counts = np.bincount(cells, weights, minlength=np.prod(self._shape(node)))
-        tables = probability_tables(counts.reshape(self._shape(node)))
-        return tables[[1, 1]] if self.smooth else tables
+        return probability_tables(counts.reshape(self._shape(node)))
 
     def outcome_cells(self, codes: np.ndarray) -> dict[Hashable, np.ndarray]:
         """Return the rows' cells without and with the event, for each table that involves the outcome."""

@@ -15,6 +15,7 @@ from clinrep.errors import InputError, refuse, suggest
 
 Arc = tuple[Hashable, Hashable]
 MOST_STATES = 100
+MOST_FRACTIONS = 10  # a column of decimals with more values than this is a measurement
 MOST_CELLS = 100_000  # in one node's table
 
 
@@ -26,16 +27,26 @@ def encode(frame: pd.DataFrame) -> tuple[np.ndarray, list[pd.Index]]:
         raise InputError("The table is empty: a network needs at least one row and one column.")
     repeated = frame.columns[frame.columns.duplicated()].unique()
     refuse(f"Several columns are named {name!r}. Rename all but one." for name in repeated)
+    if any(name is None for name in frame):
+        raise InputError("A column has no name. Give it one.")
     codes, states, problems = np.empty(frame.shape[::-1], np.uint8), [], []
     for position, (name, column) in enumerate(frame.items()):
-        numbers, values = pd.factorize(column, sort=True)
+        try:
+            numbers, values = pd.factorize(column, sort=True)
+        except TypeError:
+            raise InputError(f"Column {name!r} must hold plain values, such as numbers or text.") from None
         fractional = values.dtype.kind == "f" and bool((values % 1 != 0).any())
         if numbers.min() < 0:
             problems.append(f"Column {name!r} has missing values. Fill them, or make 'missing' a category.")
-        elif len(values) > (10 if fractional else MOST_STATES):
+        elif fractional and len(values) > MOST_FRACTIONS:
             problems.append(
-                f"Column {name!r} has {len(values):,} different values, so it is not discrete. "
-                "Cut it into bands (pandas.cut) or leave it out."
+                f"Column {name!r} has {len(values):,} different values with decimals, so it is not discrete. "
+                "Cut it into bands (pandas.cut), or make it a category if each value is one."
+            )
+        elif len(values) > MOST_STATES:
+            problems.append(
+                f"Column {name!r} has {len(values):,} different values; the limit is {MOST_STATES}. "
+                "Merge its rare values, cut it into bands (pandas.cut) or leave it out."
             )
         codes[position] = numbers
         states.append(pd.Index(values.tolist(), tupleize_cols=False))
@@ -53,7 +64,7 @@ def arc_matrix(names: Sequence[Hashable], arcs: Iterable[Arc]) -> np.ndarray:
         refuse(
             f"The arc {arc!r} names {end!r}, which is not a column.{suggest(str(end), map(str, names))}"
             for end in arc
-            if end not in position
+            if not isinstance(end, Hashable) or end not in position
         )
         matrix[position[arc[0]], position[arc[1]]] = True
     return matrix

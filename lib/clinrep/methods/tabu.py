@@ -111,7 +111,12 @@ def search_arcs(
     with no new best. Equal moves go to the earlier column. Each of the `restarts` shakes the best
     network at random (from `seed`) and searches again.
     """
-    limits = {"restarts": (restarts, 0), "tenure": (tenure, 0), "patience": (patience, 1)}
+    limits = {
+        "restarts": (restarts, 0),
+        "seed": (seed or 0, 0),
+        "tenure": (tenure, 0),
+        "patience": (patience, 1),
+    }
     refuse(
         f"{name} must be a whole number, {least} or more, not {value!r}."
         for name, (value, least) in limits.items()
@@ -139,15 +144,21 @@ def search_arcs(
 
 
 def tabu_search(
-    frame: pd.DataFrame, *, forbidden: Iterable[Arc] = (), required: Iterable[Arc] = (), **effort: int
+    frame: pd.DataFrame,
+    *,
+    forbidden: Iterable[Arc] = (),
+    required: Iterable[Arc] = (),
+    restarts: int = 0,
+    seed: int = 0,
 ) -> "DAG":
     """Return the best network found as a pgmpy DAG. Every column is discrete; arcs are (parent, child).
 
-    `effort` may set `restarts`, `seed`, `tenure` and `patience`, as in `search_arcs`.
+    Each of the `restarts` shakes the best network at random (from `seed`) and searches again.
     """
     from pgmpy.base import DAG  # slow to import, and not needed inside folds
 
-    arcs, dag = search_arcs(frame, forbidden=forbidden, required=required, **effort), DAG()
+    arcs = search_arcs(frame, forbidden=forbidden, required=required, restarts=restarts, seed=seed)
+    dag = DAG()
     dag.add_nodes_from(list(frame))
     dag.add_edges_from(arcs)
     return dag
