@@ -62,6 +62,8 @@ auc_interval:
   top 100: [0.881, 0.884]
 best_fold_auc: 0.906
 # Discussion: the authors' earlier logistic regression, which used other inputs.
-earlier_regression: {internal: 0.775, external: 0.769}
+# `all_terms` is from that study's abstract (Pharmacoepidemiol Drug Saf 2021;30:602, doi:10.1002/pds.5196):
+# its AUC before nine terms were left out as likely to be under-reported.
+earlier_regression: {internal: 0.775, external: 0.769, all_terms: 0.854}
 # Introduction: cases per 100,000 people a year, in the general population.
 incidence: [0.8, 1.9]

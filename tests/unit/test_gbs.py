@@ -3,6 +3,7 @@ import networkx as nx
 import numpy as np
 import pandas as pd
 import pytest
+from matplotlib import rc_context
 from sklearn.metrics import roc_auc_score
 
 from clinrep.cohorts import gbs
@@ -148,3 +149,19 @@ def test_the_drawing_has_a_box_per_node_and_only_the_arcs_that_predict():
     shaded = plot_risk_table(pd.DataFrame({"p": [0, 0, 1, 1], "t": [0, 1, 1, 1]}), "t")
     assert [text.get_text() for text in shaded.texts] == ["50.00", "100.00"]
     plt.close("all")
+
+
+def test_a_gap_in_the_years_is_shown():
+    assert gbs.year_spans(pd.Series([2015, 1991, 1990, 1992, 1990])) == "1990-1992, 2015"
+
+
+@pytest.mark.filterwarnings("error")
+def test_long_names_leave_room_for_the_risk_table():
+    rng = np.random.default_rng(0)
+    frame = pd.DataFrame(
+        {f"a long name for the question numbered {n}": rng.integers(0, 2, 99) for n in range(4)}
+    )
+    with rc_context({"figure.constrained_layout.use": True}):
+        ax = plot_risk_table(frame.assign(y=rng.integers(0, 2, 99)), "y")
+    ax.figure.draw_without_rendering()
+    assert ax.get_position().width > 0.25

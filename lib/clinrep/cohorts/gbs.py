@@ -131,11 +131,18 @@ def commonest_terms(reports: Reports, outcome: str = GBS_TERM, top: int = CANDID
     return [term for term in counts.index if term.casefold() != outcome.casefold()][:top]
 
 
+def year_spans(years: pd.Series) -> str:
+    """Write years as "1990-1992, 2015", so that a gap is never passed off as covered."""
+    listed = np.unique(years)
+    runs = np.split(listed, np.flatnonzero(np.diff(listed) > 1) + 1)
+    return ", ".join(f"{run[0]}-{run[-1]}" if len(run) > 1 else f"{run[0]}" for run in runs if len(run))
+
+
 def from_reports(
     reports: Reports, terms: Sequence[str], kind: Literal["public", "own"], outcome: str = GBS_TERM
 ) -> Cohort:
     people, y = reports.people, reports.indicators([outcome])[outcome].astype(int)
-    years = "-".join(map(str, dict.fromkeys([people["year"].min(), people["year"].max()])))
+    years = year_spans(people["year"])
     if not y.any():
         raise InputError(
             f"No report from {years} has the term {outcome!r}.{suggest(outcome, reports.terms.unique())} "

@@ -23,7 +23,6 @@ def implied(figures: dict[str, Any], model: str = "top 50", cohort: str = "inter
     return {
         "accuracy": caught + cleared,
         "ppv": caught / (caught + 1 - prevalence - cleared),
-        "accuracy of flagging no one": 1 - prevalence,
     }
 
 
@@ -75,6 +74,11 @@ def symptoms_recovered(figures: dict[str, Any], eligible: Collection[str], blank
         for name in table.index
     ]
     return table
+
+
+def difference(gap: Mapping[str, float]) -> str:
+    """Write a paired difference and its interval."""
+    return "**{difference:+.3f}** ({low:+.3f} to {high:+.3f})".format_map(gap)
 
 
 def table_two(tests: dict[str, pd.DataFrame]) -> pd.DataFrame:

@@ -70,6 +70,7 @@ def _swerve(tail: complex, head: complex, box: complex) -> float:
 def plot_shares(table: pd.DataFrame, ax: Axes | None = None) -> Axes:
     """Draw the first two columns of `compare_terms` as pairs of bars."""
     ax = axes(ax, 7, 1.2 + 0.28 * len(table))
+    table = table.rename(index=lambda term: fill(term, 40, max_lines=2, placeholder="…"))
     table.iloc[:, :2].plot.barh(ax=ax, width=0.8, color=[ORANGE, BLUE])
     ax.set(xlabel="Percentage of the group's reports", ylabel="Term")
     ax.invert_yaxis()
@@ -88,11 +89,13 @@ def plot_risk_table(frame: pd.DataFrame, target: str, ax: Axes | None = None) ->
         rows = (rows + ", " if place else "") + f"{name}: " + states[name].astype(str)
     table = 100 * frame[target].groupby([rows, states[across]]).mean().unstack()
     table = table[table.index.isin(rows.value_counts().index[:24])]
-    ax = axes(ax, 7, 1.2 + 0.42 * len(table))
+    table = table.rename(index=lambda label: fill(label, 40), columns=lambda label: fill(str(label), 12))
+    lines = 1 + max(label.count("\n") for label in table.index)
+    ax = axes(ax, 7, 1.2 + max(0.42, 0.21 * lines) * len(table))
     sns.heatmap(
         table, ax=ax, annot=True, fmt=".2f", cmap="Blues", vmin=0, cbar_kws={"label": f"{target} (%)"}
     )
-    ax.set(xlabel=across, ylabel="Other parents")
+    ax.set(xlabel=across, ylabel="Other parents" if down else "")
     ax.tick_params(axis="y", rotation=0)
     ax.grid(visible=False)
     return ax
