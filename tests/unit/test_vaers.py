@@ -62,7 +62,7 @@ def test_every_form_gives_the_same_reports(tmp_path, form):
     assert reports.flow.to_dict("list") == {"removed": [0, 0, 1, 1, 1, 1], "remaining": [7, 7, 6, 5, 4, 3]}
 
 
-@pytest.mark.parametrize("encoding", ["cp1252", "utf-8"])
+@pytest.mark.parametrize("encoding", ["cp1252", "utf-8-sig"])
 def test_accents_capitals_and_apostrophes(tmp_path, encoding):
     terms = FILES["SYMPTOMS"].replace("Chills", "Ménière’s").replace("0002,Pain", "0002,MÉNIÈRE'S")
     write_year(tmp_path, files=FILES | {"SYMPTOMS": terms}, encoding=encoding)

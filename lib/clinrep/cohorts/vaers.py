@@ -1,6 +1,5 @@
 """Read the yearly DATA, VAX and SYMPTOMS files of VAERS, zipped or not."""
 
-import codecs
 import re
 import zipfile
 import zlib
@@ -10,10 +9,11 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from fnmatch import translate
 from pathlib import Path
-from typing import IO, Any
+from typing import IO
 
 import numpy as np
 import pandas as pd
+from bs4 import UnicodeDammit
 
 from clinrep.errors import InputError, refuse, suggest
 
@@ -25,14 +25,6 @@ COLUMNS = {
 # Browsers add " (1)" to a second download.
 FILE_NAME = re.compile(r"(\d{4})VAERS(DATA|VAX|SYMPTOMS)(?: ?\(\d+\))?\.csv", re.IGNORECASE)
 YOUNGEST = 0.5
-
-
-def _as_cp1252(error: Any) -> tuple[str, int]:
-    return error.object[error.start : error.end].decode("cp1252", "replace"), error.end
-
-
-# VAERS writes cp1252, but a file saved again may be UTF-8, and its first lines cannot tell which.
-codecs.register_error("as_cp1252", _as_cp1252)
 
 
 @dataclass(frozen=True)
@@ -101,10 +93,9 @@ def _read_part(file: File, columns: list[str]) -> pd.DataFrame:
     """Read only these columns, and only first reports: since 2025, follow-ups have an ORDER above 1."""
     try:
         with file.open() as stream:
-            start = stream.read(4096)
-        encoding = "utf-16" if start[:2] in (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE) else "utf-8-sig"
-        # A spreadsheet may have saved the file again, with its own separator.
-        separator = max(",;\t|", key=start.decode(encoding, "replace").partition("\n")[0].count)
+            start = UnicodeDammit(stream.read(100), user_encodings=["cp1252"])
+        # VAERS writes cp1252 and commas. A spreadsheet may have saved the file again in its own way.
+        separator = max(",;\t|", key=(start.unicode_markup or "").partition("\n")[0].count)
         with file.open() as stream:
             table = pd.read_csv(
                 stream,
@@ -112,8 +103,8 @@ def _read_part(file: File, columns: list[str]) -> pd.DataFrame:
                 usecols=lambda name: name.strip().upper() in (*columns, "ORDER"),
                 index_col=False,
                 dtype=str,
-                encoding=encoding,
-                encoding_errors="as_cp1252",
+                encoding=start.original_encoding,
+                encoding_errors="replace",
                 skipinitialspace=True,
             )
     except (ValueError, OSError, zipfile.BadZipFile, zlib.error) as error:
