@@ -1,4 +1,4 @@
 notebook: flu
-seeds: 10
+seeds: 58
 metrics: [auc, balanced_accuracy]
 facts: [stopping_leak, picked_first, picked_inside]

@@ -93,9 +93,10 @@ def test_a_prediction_ignores_the_rest_of_the_test_fold_and_its_outcomes(model):
 
 def test_a_large_sorted_table_is_sampled_evenly():
     X, y = patients(0, rows=8000, inputs=1)
-    network = ProbabilisticNetwork().fit(X.iloc[np.argsort(y)], np.sort(y))
+    network = ProbabilisticNetwork().fit(X.iloc[np.argsort(y, kind="stable")], np.sort(y))
     assert len(network.patterns_) == 5000
-    assert network.predict_proba(X[:50])[:, 1] == pytest.approx(expit(0.5 + 2 * X["x0"][:50]), abs=0.06)
+    error = network.predict_proba(X[:200])[:, 1] - expit(0.5 + 2 * X["x0"][:200])
+    assert np.abs(error).mean() < 0.03  # the first 5,000 sorted rows would be off by over 0.1
 
 
 def test_separation_gives_firths_estimates():

@@ -15,6 +15,11 @@ from sklearn.preprocessing import FunctionTransformer, StandardScaler
 
 from clinrep.validation.folds import is_continuous, make_folds
 
+# scikit-learn 1.10 replaces C with alpha = 1 / C, and Python 3.11 cannot install it.
+_HAS_ALPHA = "alpha" in LogisticRegression().get_params()
+_CS = np.logspace(-3, 1, 9)
+_PENALTIES = {"alphas": 1 / _CS} if _HAS_ALPHA else {"Cs": _CS, "use_legacy_attributes": False}
+
 
 def encode(X: pd.DataFrame) -> pd.DataFrame:
     """Give each category but the first a 0/1 column, named "input: level". Gaps stay gaps.
@@ -42,6 +47,11 @@ def prepare() -> Pipeline:
 def baseline(y: ArrayLike) -> BaseEstimator:
     """The do-nothing model: everyone gets the training patients' overall risk, or their median."""
     return DummyRegressor(strategy="median") if is_continuous(y) else DummyClassifier(strategy="prior")
+
+
+def plain_logistic() -> LogisticRegression:
+    """Logistic regression with just enough penalty to stay finite when the classes separate."""
+    return LogisticRegression(max_iter=5000, **({"alpha": 1e-4} if _HAS_ALPHA else {"C": 1e4}))
 
 
 def penalised_regression(y: ArrayLike, seed: int = 0) -> Pipeline:
@@ -91,12 +101,7 @@ class _RidgeLogistic(ClassifierMixin, BaseEstimator):
         if not usable:  # too few events to choose a penalty from
             return LogisticRegression()
         return LogisticRegressionCV(
-            Cs=np.logspace(-3, 1, 9),
-            l1_ratios=(0,),
-            cv=usable,
-            scoring="neg_log_loss",
-            solver="newton-cholesky",
-            use_legacy_attributes=False,
+            l1_ratios=(0,), cv=usable, scoring="neg_log_loss", solver="newton-cholesky", **_PENALTIES
         )
 
     def predict_proba(self, X: Any) -> np.ndarray | list[np.ndarray]:

@@ -39,9 +39,15 @@ def audit(name: str) -> pd.DataFrame:
 
 def readable(checks: pd.DataFrame) -> pd.DataFrame:
     """Round an audit for reading, and put its verdicts in words."""
-    numbers = checks[["printed", "recomputed"]].map(lambda x: f"{x:,.0f}" if abs(x) >= 1000 else f"{x:.4g}")
+    numbers = checks[["printed", "recomputed"]].map(_rounded)
     verdicts = checks["agrees"].map({True: "yes", False: "NO"})
     return checks.assign(**numbers, agrees=verdicts).set_index(["where", "what"])
+
+
+def _rounded(number: float) -> str:
+    if 0 < number < 1e-4:
+        return "under 0.0001"
+    return f"{number:,.0f}" if abs(number) >= 1000 else f"{number:.4g}"
 
 
 def beside(printed: Any, obtained: Any, kind: str, digits: int = 3) -> pd.DataFrame:

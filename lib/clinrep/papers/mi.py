@@ -70,7 +70,7 @@ def _chi_squared(a: float, of_a: int, b: float, of_b: int) -> float:
 def _check(
     where: str, what: str, printed: float, value: float, tolerance: float, if_not: str = _SLIP
 ) -> Check:
-    check = Check(where, what.replace("_", " "), printed, round(float(value), 4), tolerance)
+    check = Check(where, what.replace("_", " "), printed, float(value), tolerance)
     return check if check.agrees else check._replace(note=if_not)
 
 
