@@ -1,5 +1,6 @@
-"""Tabu search and repeated cross-validation, against bnlearn, pybnesian and pgmpy.
+"""Tabu search and repeated cross-validation, against bnlearn, pybnesian, pyAgrum and pgmpy.
 
+The two slowest run on the smaller search alone.
 At ten times the paper's size, only each job's fastest peer is run.
 """
 
@@ -89,6 +90,33 @@ def searches(frame, everyone):
         yield "bnlearn", seconds, f"BIC {score:.1f}"
 
 
+def slow_searches(frame):
+    from pgmpy.estimators import ExpertKnowledge, HillClimbSearch
+
+    table = frame.astype(str).astype("category")
+    forbidden = [(other, name) for name in BACKGROUND for other in frame if other != name]
+    if find_spec("pyagrum"):
+        import pyagrum
+
+        learner = pyagrum.BNLearner(table).useScoreBIC().useNoPrior().useLocalSearchWithTabuList(100, 10)
+        learner.setNumberOfThreads(1)
+        for arc in forbidden:
+            learner.addForbiddenArc(*arc)
+        for arc in REQUIRED:
+            learner.addMandatoryArc(*arc)
+        seconds, found = timed(learner.learnDAG)
+        yield (
+            "pyAgrum",
+            seconds,
+            f"BIC {bic(frame, [tuple(map(learner.nameFromId, arc)) for arc in found.arcs()]):.1f}",
+        )
+    rules = ExpertKnowledge(forbidden_edges=forbidden, required_edges=REQUIRED)
+    seconds, found = timed(
+        lambda: HillClimbSearch(table).estimate("bic-d", expert_knowledge=rules, show_progress=False)
+    )
+    yield "pgmpy", seconds, f"BIC {bic(frame, found.edges):.1f}"
+
+
 def pgmpy_fold(network, frame, train, test):
     from pgmpy.models import DiscreteBayesianNetwork
 
@@ -122,6 +150,8 @@ def rows(scale, seed):
     jobs = [
         ("BIC tabu search", X, searches(cohort.y.to_frame().join(X), scale == 1)) for X in inputs.values()
     ]
+    if scale == 1:
+        jobs.insert(1, ("BIC tabu search", inputs[50], slow_searches(cohort.y.to_frame().join(inputs[50]))))
     validations = cross_validations(inputs[50], cohort.y, everyone=scale == 1)
     for job, X, results in [*jobs, ("100 × 5-fold fit and exact posterior", inputs[50], validations)]:
         for tool, seconds, quality in results:

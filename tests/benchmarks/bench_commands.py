@@ -7,7 +7,9 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import psutil
+from bench_reader import wide_export
 
+from clinrep.locations import download_folder
 from clinrep.runs.parameters import PAPERS
 
 
@@ -25,6 +27,10 @@ def rows(scale, seed):
     with TemporaryDirectory() as folder:
         Path(folder, "two.yml").write_text(f"notebook: flu\ngrid: {{seed: [{seed}, {seed + 1}]}}")
         runs = [f"run {name}" for name in (*PAPERS, "own_data")]
+        wide_export(20_000, seed).to_csv(Path(folder, "20000x50.csv"), index=False)
+        runs.append("run own_data -p data 20000x50.csv -p outcome readmitted")
+        if (download_folder() / "vaers").is_dir():
+            runs += ["run gbs -p data public", "fetch gbs"]
         for command in ["--help", "parameters flu", *runs, "course", "sweep two.yml"]:
             started, peak = time.perf_counter(), 0
             quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
@@ -34,7 +40,7 @@ def rows(scale, seed):
                 time.sleep(0.02 if time.perf_counter() - started < 1 else 0.25)
             yield {
                 "job": f"`clinrep {command}`",
-                "size": "defaults",
+                "size": "two cores",
                 "tool": "clinrep",
                 "seconds": time.perf_counter() - started,
                 "quality": f"exit {process.returncode}; peak {peak:.1f} GB",

@@ -1,6 +1,6 @@
-"""CPU seconds per network, trained in a stack here and one at a time by scikit-learn and R's nnet.
+"""CPU seconds per network, trained in a stack here and one at a time by scikit-learn, SciPy and R's nnet.
 
-All three minimise the same penalised log loss, the only loss they share, for the same number of
+All four minimise the same penalised log loss, the only loss they share, for the same number of
 iterations. The penalty keeps any of them from stopping early on a perfect fit.
 """
 
@@ -12,6 +12,8 @@ import warnings
 from pathlib import Path
 
 import numpy as np
+from scipy.optimize import minimize
+from scipy.special import expit
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.neural_network import MLPClassifier
 
@@ -57,6 +59,26 @@ def with_scikit_learn(X, y, networks, seed):
     return time.process_time() - began, f"loss {np.mean(losses):.4f} {WITHOUT_BIASES}"
 
 
+def with_scipy(X, y, networks, seed):
+    """SciPy's conjugate gradient, on a plain NumPy loss and gradient."""
+    rng, design = np.random.default_rng(seed), np.column_stack([X, np.ones(len(X))])
+    split = design.shape[1] * SHAPE.hidden
+
+    def loss_and_gradient(weights):
+        first, second, bias = weights[:split].reshape(-1, SHAPE.hidden), weights[split:-1], weights[-1]
+        hidden = expit(design @ first)
+        score = hidden @ second + bias
+        error = expit(score) - y
+        back = design.T @ (np.outer(error, second) * hidden * (1 - hidden))
+        gradient = np.concatenate([back.ravel(), error @ hidden, [error.sum()]]) + 2 * DECAY * weights
+        return np.logaddexp(0, score).sum() - y @ score + DECAY * weights @ weights, gradient
+
+    began, options = time.process_time(), {"maxiter": ITERATIONS, "gtol": 0}
+    starts = rng.uniform(-0.5, 0.5, (networks, split + SHAPE.hidden + 1))
+    losses = [minimize(loss_and_gradient, w, jac=True, method="CG", options=options).fun for w in starts]
+    return time.process_time() - began, f"loss {np.mean(losses) / len(y):.4f}"
+
+
 def with_nnet(X, y, networks, seed):
     with tempfile.TemporaryDirectory() as folder:
         script, data = Path(folder, "nnet.R"), Path(folder, "data.txt")
@@ -72,7 +94,11 @@ def rows(scale, seed):
     rng = np.random.default_rng(seed)
     X = rng.normal(size=(102 * scale, SHAPE.inputs))
     y = (0.7 * X[:, :4].sum(axis=1) + rng.logistic(size=len(X)) > 1).astype(int)
-    tools = [("clinrep", with_clinrep, 600), ("scikit-learn", with_scikit_learn, 60)]
+    tools = [
+        ("clinrep", with_clinrep, 600),
+        ("scikit-learn", with_scikit_learn, 60),
+        ("SciPy", with_scipy, 60),
+    ]
     if shutil.which("Rscript"):
         tools.append(("nnet", with_nnet, 60))
     for tool, fit, networks in tools:

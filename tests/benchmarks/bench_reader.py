@@ -1,4 +1,4 @@
-"""Reading a 50-column export: CPU seconds, and memory above that of the imports, each in a new process.
+"""Reading an export and VAERS: CPU seconds, and memory above that of the imports, each in a new process.
 
 pandas is a floor rather than a rival: it checks nothing, and reads the ID 007 as 7 and "None" as a gap.
 """
@@ -11,12 +11,14 @@ from pathlib import Path
 import numpy as np
 
 from clinrep.cohorts.own_data import simulate_export
+from clinrep.locations import download_folder
 
 MEASURE = """
 import resource, sys, time
 import pandas as pd
 from clinrep.cohorts.own import own_cohort
 from clinrep.cohorts.reading import read_table
+from clinrep.cohorts.vaers import read_vaers
 
 def peak():
     # On Linux, getrusage starts from the parent's peak.
@@ -49,8 +51,18 @@ def rows(scale, seed):
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "export.csv")
         wide_export(20_000 * scale, seed).to_csv(path, index=False)
-        for job, tool, call in JOBS:
+        jobs = [(*job, f"{20_000 * scale:,} × 50") for job in JOBS]
+        if (vaers := download_folder() / "vaers").is_dir():
+            last, reports = (1991, "two years") if scale == 1 else (2006, "17 years")
+            call = f"from pathlib import Path; read_vaers([Path({str(vaers)!r})], range(1990, {last + 1}))"
+            jobs.append(("Read VAERS", "clinrep", call, reports))
+        for job, tool, call, size in jobs:
             command = [sys.executable, "-c", MEASURE.format(call=call), path]
             seconds, megabytes = map(float, subprocess.check_output(command, text=True).split())
-            size, quality = f"{20_000 * scale:,} × 50", f"{megabytes:.0f} MB"
-            yield {"job": job, "size": size, "tool": tool, "seconds": seconds, "quality": quality}
+            yield {
+                "job": job,
+                "size": size,
+                "tool": tool,
+                "seconds": seconds,
+                "quality": f"{megabytes:.0f} MB",
+            }

@@ -145,3 +145,13 @@ def test_pattern_search_follows_a_curved_valley_and_keeps_its_limits():
     assert pattern_search(np.sum, [0, 0], bounds=(-2.5, 1))[-1][0].tolist() == [-2.5, -2.5]
     assert len(pattern_search(np.sum, [0], max_moves=7)) == 8
     assert len(pattern_search(np.sum, [0], least_gain=1)) == 1
+
+
+def test_a_long_table_is_solved_to_the_same_predictions_without_an_inverse(monkeypatch):
+    rng = np.random.default_rng(0)
+    X = rng.normal(size=(120, 3))
+    y = np.sin(X[:, 0]) + 0.3 * rng.normal(size=120)
+    folds, every_input = SVRFolds(X, y, make_folds(y), "rbf"), np.ones((1, 3), dtype=bool)
+    inverted = folds.predict(every_input, C=2, epsilon=0.1)
+    monkeypatch.setattr("clinrep.methods.svr_folds.MOST_INVERTED_ROWS", 0)
+    assert folds.predict(every_input, C=2, epsilon=0.1) == pytest.approx(inverted, abs=1e-3)

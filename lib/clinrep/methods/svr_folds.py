@@ -16,6 +16,7 @@ Smoother = Callable[[np.ndarray], np.ndarray]
 ITERATIONS = {"linear": 80, "rbf": 25}  # enough to rank subsets; see docs/methods/tacrolimus.md
 RELAXATION = 1.8
 BATCH_VALUES = 2**16  # keeps a batch's arrays in the processor's cache
+MOST_INVERTED_ROWS = 1500  # past this, inverting the kernel costs more than all the iterations
 
 
 class SVRFolds:
@@ -92,10 +93,13 @@ class SVRFolds:
         exponents = (
             np.column_stack([points, half_norms, ones]) @ np.column_stack([points, ones, half_norms]).T
         )
+        kernel = exponents.astype(np.float32)
         # The floor keeps out subnormal numbers, which are slow on many processors.
-        kernel = np.exp(exponents.astype(np.float32).clip(-16, 0))
+        np.exp(kernel.clip(-16, 0, out=kernel), out=kernel)
         kernel.flat[:: len(kernel) + 1] += 1 / stiffness
         factor, _ = lapack.spotrf(kernel.T, lower=True, overwrite_a=True, clean=False)
+        if len(kernel) > MOST_INVERTED_ROWS:
+            return _solving_smoother(factor, stiffness)
         inverse, _ = lapack.spotri(factor, lower=True, overwrite_c=True)
         # This update leaves the intercept unpenalised.
         sums = blas.ssymv(1, inverse, ones, lower=True)
@@ -103,3 +107,14 @@ class SVRFolds:
         return lambda values: (
             values - np.array([blas.ssymv(1 / stiffness, inverse, row, lower=True) for row in values[0]])
         )
+
+
+def _solving_smoother(factor: np.ndarray, stiffness: float) -> Smoother:
+    """Kernel ridge from the Cholesky factor alone, again with the intercept unpenalised."""
+    sums, _ = lapack.spotrs(factor, np.ones(len(factor), dtype=np.float32), lower=True)
+
+    def smooth(values: np.ndarray) -> np.ndarray:
+        solved = lapack.spotrs(factor, values[0].T, lower=True)[0].T
+        return values - (solved - np.outer(values[0] @ sums, sums / sums.sum())) / stiffness
+
+    return smooth
