@@ -98,7 +98,8 @@ def slow_searches(frame):
     if find_spec("pyagrum"):
         import pyagrum
 
-        learner = pyagrum.BNLearner(table).useScoreBIC().useNoPrior().useLocalSearchWithTabuList(100, 10)
+        learner = pyagrum.BNLearner(table)
+        learner.useScoreBIC().useNoPrior().useLocalSearchWithTabuList(100, 10)
         learner.setNumberOfThreads(1)
         for arc in forbidden:
             learner.addForbiddenArc(*arc)
