@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 Task = Literal["binary", "joint", "continuous"]
+KINDS = {"simulated": "Simulated patients", "public": "Real patients", "own": "Your own data"}
 
 
 @dataclass(frozen=True, repr=False)

@@ -5,9 +5,7 @@ import warnings
 import pandas as pd
 from tableone import TableOne
 
-from clinrep.cohorts.cohort import Cohort
-
-KINDS = {"simulated": "Simulated patients", "public": "Real patients", "own": "Your own data"}
+from clinrep.cohorts.cohort import KINDS, Cohort
 
 
 def introduce(cohort: Cohort) -> str:

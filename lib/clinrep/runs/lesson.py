@@ -16,10 +16,10 @@ import pandas as pd
 from IPython.display import display
 from threadpoolctl import threadpool_limits
 
-from clinrep.cohorts.cohort import Cohort
+from clinrep.cohorts.cohort import KINDS, Cohort
 from clinrep.errors import refuse
 from clinrep.papers.audit import published
-from clinrep.plots.style import use_style
+from clinrep.plots.style import GREY, use_style
 from clinrep.runs.parameters import check, declared, unknown
 from clinrep.runs.results import assemble, write_results
 from clinrep.validation.scorecard import Scorecard
@@ -73,11 +73,18 @@ def cite(name: str) -> None:
     say(published(name)["citation"], role="citation")
 
 
-def show(drawing: Any, name: str, alt: str) -> None:
-    """Show an Axes, an array of them or a figure, with a description for readers who cannot see it."""
+def show(drawing: Any, name: str, alt: str, source: str = "") -> None:
+    """Show an Axes, an array of them or a figure, with a description for readers who cannot see it.
+
+    A figure may be pasted anywhere, so it names its data: this run's, unless `source` says otherwise.
+    """
     figure = (drawing.flat[0] if isinstance(drawing, np.ndarray) else drawing).figure
+    source = source or KINDS.get(current.settings.get("data", "simulated"), KINDS["own"])
+    figure.text(0.995, 0, f"clinrep · {source}", ha="right", va="top", fontsize=7.5, color=GREY)
     image = io.BytesIO()
-    figure.savefig(image, format="png", dpi=130, metadata={"Software": None, "Description": alt})
+    figure.savefig(
+        image, format="png", dpi=130, bbox_inches="tight", metadata={"Software": None, "Description": alt}
+    )
     plt.close(figure)
     name = re.sub(r"[^\w-]+", "_", name)
     current.figures[name] = image.getvalue()
