@@ -1,5 +1,6 @@
 """Least squares as a statistics package offers it: selection by p-value, Box-Cox and diagnostics."""
 
+import warnings
 from collections.abc import Sequence
 from typing import Any, Self
 
@@ -18,7 +19,10 @@ from clinrep.errors import InputError
 
 def least_squares(X: Any, y: Any) -> RegressionResults:
     """Fit with an intercept, which comes first."""
-    return OLS(np.asarray(y, dtype=float), _with_intercept(X), hasconst=True).fit()
+    with warnings.catch_warnings():
+        # Inputs chosen on all rows can be redundant within one fold. Predictions are still unique.
+        warnings.filterwarnings("ignore", "The design matrix is rank-deficient")
+        return OLS(np.asarray(y, dtype=float), _with_intercept(X), hasconst=True).fit()
 
 
 def _with_intercept(X: Any) -> np.ndarray:
