@@ -1,4 +1,4 @@
 notebook: flu
-seeds: 58
+seeds: 100
 metrics: [auc, balanced_accuracy]
 facts: [stopping_leak, picked_first, picked_inside]

@@ -1,6 +1,6 @@
 # What the search finds when the diagnoses are dealt out at random.
 notebook: legionella
 parameters: {shuffle_outcome: true}
-seeds: 6
+seeds: 8
 metrics: [auc]
 facts: [selected]

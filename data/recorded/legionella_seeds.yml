@@ -1,5 +1,5 @@
 # The same study on many simulated cohorts of the paper's size.
 notebook: legionella
-seeds: 2
+seeds: 30
 metrics: [auc]
 facts: [selected]

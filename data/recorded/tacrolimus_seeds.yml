@@ -1,3 +1,3 @@
 notebook: tacrolimus
-seeds: 2
+seeds: 20
 metrics: [mae]
