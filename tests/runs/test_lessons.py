@@ -14,6 +14,7 @@ from clinrep.papers.audit import published
 from clinrep.runs.execute import run_notebook
 from clinrep.runs.parameters import PAPERS, check
 from clinrep.runs.recordings import read_recipe, recorded, run_core, run_recipe
+from clinrep.validation.study import bias_and_coverage
 
 QUICK = {
     "flu": {"epochs": 40, "hidden_units": 3, "noise_inputs": 5},
@@ -145,6 +146,13 @@ def test_a_study_holds_the_seeds_of_its_recipe_and_the_papers_headline(name):
     study = recorded(f"{name}_seeds")
     assert [run["seed"] for run in study.runs] == list(range(1, read_recipe(study.name)["seeds"] + 1))
     assert published(name)["headline"]["model"] in set(study.metrics["model"])
+
+
+@pytest.mark.parametrize("name", PAPERS)
+def test_no_recorded_leak_free_estimate_is_optimistic(name):
+    table = bias_and_coverage(recorded(f"{name}_seeds").metrics).xs("leak_free", level="protocol")
+    optimism = table["bias"].mask(table.index.get_level_values("metric") == "mae", -table["bias"])
+    assert (optimism.drop("baseline") <= 2 * table["bias_se"].drop("baseline")).all()
 
 
 @pytest.mark.parametrize("name", PAPERS)
