@@ -6,6 +6,7 @@ from typing import Any
 
 import pandas as pd
 
+from clinrep.cohorts.cohort import KINDS
 from clinrep.plots.style import use_style
 from clinrep.plots.sweep import plot_sweep
 from clinrep.runs.pages import templates
@@ -54,5 +55,7 @@ def _draw(table: pd.DataFrame, first: Run, metric: str | None, path: Path) -> st
     across = next((key for key in varying if key != "outcome"), "run")
     shown = table[(table["metric"] == metric) & ~table["model"].str.startswith("baseline")]
     use_style()
-    plot_sweep(shown, across).savefig(path, dpi=130)
+    figure = plot_sweep(shown, across)
+    figure.supxlabel(", ".join(KINDS[kind] for kind in table["kind"].unique()), fontsize="small")
+    figure.savefig(path, dpi=130)
     return f"Each model's {metric} by {across}, under each kind of validation. The numbers are in {TABLE}."
