@@ -11,7 +11,7 @@ from clinrep.errors import InputError
 
 
 class BinaryClassifier(ClassifierMixin, BaseEstimator):
-    """A subclass starts `fit` with `_training_data`, and supplies `_risk`."""
+    """A subclass starts `fit` with `_training_data`, and supplies `_risk` or its own `predict_proba`."""
 
     def _training_data(self, X: ArrayLike, y: ArrayLike) -> tuple[NDArray, NDArray]:
         """Return the inputs as floats and the outcome as 0 and 1."""

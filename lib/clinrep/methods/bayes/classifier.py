@@ -1,6 +1,7 @@
 """A classifier made of the outcome's Markov blanket in a Bayesian network."""
 
 from collections.abc import Hashable, Iterable, Sequence
+from dataclasses import dataclass
 from math import prod
 from typing import Self
 
@@ -8,7 +9,6 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 from scipy.special import expit
-from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils import Tags
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, column_or_1d, validate_data
@@ -16,6 +16,7 @@ from sklearn.utils.validation import check_is_fitted, column_or_1d, validate_dat
 from clinrep.errors import InputError, refuse, suggest
 from clinrep.methods.bayes.bic import Arc, arc_matrix, distinct_rows, encode, number_states
 from clinrep.methods.bayes.tabu import Watcher, refuse_loops, search_arcs
+from clinrep.methods.binary import BinaryClassifier
 
 
 def markov_blanket(arcs: Iterable[Arc], target: Hashable) -> dict[Hashable, str]:
@@ -58,7 +59,8 @@ def posterior(tables: Sequence[np.ndarray], cells: Sequence[np.ndarray]) -> tupl
     return expit(log_odds).round(13), np.isnan(counted) & np.isfinite(log_odds)
 
 
-class BayesNetClassifier(ClassifierMixin, BaseEstimator):
+@dataclass(eq=False, repr=False, kw_only=True)
+class BayesNetClassifier(BinaryClassifier):
     """Search for a network by tabu search, keep the outcome's blanket, and fill its tables by counting.
 
     Every input is a category, so put `Bands` first if there are measurements or gaps. A category never
@@ -82,23 +84,14 @@ class BayesNetClassifier(ClassifierMixin, BaseEstimator):
     {'weak': 'child'}
     """
 
-    def __init__(
-        self,
-        *,
-        background: Sequence[Hashable] = (),
-        arcs: Sequence[Arc] | None = None,
-        restarts: int = 0,
-        random_state: int | None = 0,
-    ) -> None:
-        self.background = background
-        self.arcs = arcs
-        self.restarts = restarts
-        self.random_state = random_state
+    background: Sequence[Hashable] = ()
+    arcs: Sequence[Arc] | None = None
+    restarts: int = 0
+    random_state: int | None = 0
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
         tags.input_tags.categorical = True
-        tags.classifier_tags.multi_class = False
         return tags
 
     def _frame(self, X: ArrayLike, reset: bool) -> pd.DataFrame:
@@ -186,10 +179,6 @@ class BayesNetClassifier(ClassifierMixin, BaseEstimator):
     def predict_proba(self, X: ArrayLike) -> np.ndarray:
         risk = self._posterior(X)[0]
         return np.column_stack([1 - risk, risk])
-
-    def predict(self, X: ArrayLike) -> np.ndarray:
-        likelier = self.predict_proba(X).argmax(axis=1)
-        return self.classes_[likelier]
 
     def needs_smoothing(self, X: ArrayLike) -> np.ndarray:
         """Flag the rows for which the maximum-likelihood tables give no answer."""

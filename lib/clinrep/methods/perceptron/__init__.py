@@ -1,5 +1,6 @@
 """A one-hidden-layer sigmoid network as a scikit-learn classifier."""
 
+from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
@@ -18,6 +19,7 @@ from clinrep.methods.perceptron.trainers import train
 Rows = tuple[ArrayLike, ArrayLike]  # inputs and outcomes
 
 
+@dataclass(eq=False, repr=False, kw_only=True)
 class Perceptron(ClassifierMixin, BaseEstimator):
     """A network with one hidden layer of sigmoid units. Standardise the inputs first.
 
@@ -53,32 +55,17 @@ class Perceptron(ClassifierMixin, BaseEstimator):
     [0, 1, 1, 0]
     """
 
-    def __init__(
-        self,
-        *,
-        hidden: int = 8,
-        trainer: str = "cg",
-        loss: Loss = "squared",
-        max_iter: int = 100,
-        starts: int = 1,
-        validation_fraction: float = 0.0,
-        patience: int = 20,
-        learning_rate: float = 0.5,
-        decay: float = 0.0,
-        initial_weights: np.ndarray | None = None,
-        random_state: int | None = 0,
-    ) -> None:
-        self.hidden = hidden
-        self.trainer = trainer
-        self.loss = loss
-        self.max_iter = max_iter
-        self.starts = starts
-        self.validation_fraction = validation_fraction
-        self.patience = patience
-        self.learning_rate = learning_rate
-        self.decay = decay
-        self.initial_weights = initial_weights
-        self.random_state = random_state
+    hidden: int = 8
+    trainer: str = "cg"
+    loss: Loss = "squared"
+    max_iter: int = 100
+    starts: int = 1
+    validation_fraction: float = 0.0
+    patience: int = 20
+    learning_rate: float = 0.5
+    decay: float = 0.0
+    initial_weights: np.ndarray | None = None
+    random_state: int | None = 0
 
     def fit(
         self, X: ArrayLike, y: ArrayLike, groups: ArrayLike | None = None, validation: Rows | None = None

@@ -1,6 +1,7 @@
 """Networks chosen by validation AUC over four rotations of the patients, and backward elimination on them."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -59,6 +60,7 @@ class Rotation(NamedTuple):
         return stack_auc(y, shape.predict(weights, X)[..., 0])
 
 
+@dataclass(eq=False, repr=False, kw_only=True)
 class RotatedNetworks(BinaryClassifier):
     """Deal patients into four groups. In turn, two train many networks, one picks the best and one tests it.
 
@@ -86,20 +88,11 @@ class RotatedNetworks(BinaryClassifier):
     [1.0, 1.0, 1.0, 1.0]
     """
 
-    def __init__(
-        self,
-        *,
-        hidden: int = 8,
-        starts: int = 30,
-        trainer: str = "cg",
-        max_iter: int = 20,
-        random_state: int | None = 0,
-    ) -> None:
-        self.hidden = hidden
-        self.starts = starts
-        self.trainer = trainer
-        self.max_iter = max_iter
-        self.random_state = random_state
+    hidden: int = 8
+    starts: int = 30
+    trainer: str = "cg"
+    max_iter: int = 20
+    random_state: int | None = 0
 
     def fit(self, X: ArrayLike, y: ArrayLike, groups: ArrayLike | None = None) -> Self:
         inputs, events = self._training_data(X, y)
@@ -177,6 +170,7 @@ class Search(NamedTuple):
     areas: np.ndarray
 
 
+@dataclass(eq=False, repr=False, kw_only=True)
 class BackwardElimination(RotatedNetworks):
     """Drop one input at a time, by the validation AUC of `RotatedNetworks`, and keep the best subset met.
 
@@ -201,20 +195,7 @@ class BackwardElimination(RotatedNetworks):
     ['fever']
     """
 
-    def __init__(
-        self,
-        *,
-        hidden: int = 8,
-        starts: int = 30,
-        trainer: str = "cg",
-        max_iter: int = 20,
-        shared: bool = True,
-        random_state: int | None = 0,
-    ) -> None:
-        super().__init__(
-            hidden=hidden, starts=starts, trainer=trainer, max_iter=max_iter, random_state=random_state
-        )
-        self.shared = shared
+    shared: bool = True
 
     def _subsets_to_try(self) -> int:
         return self.n_features_in_ * (self.n_features_in_ + 1) // 2

@@ -1,5 +1,6 @@
 """Choose the inputs and the settings of a support vector regression by cross-validation."""
 
+from dataclasses import dataclass
 from typing import Literal, Self
 
 import numpy as np
@@ -42,21 +43,14 @@ def search_seconds(rows: int, inputs: int, *, kernel: str, folds: int, search_ro
     return subsets * each + rows**2 * 1e-7
 
 
+@dataclass(eq=False, repr=False, kw_only=True)
 class _SVRSearch(BaseEstimator):
     """A search by cross-validation, on a random `search_rows` of the rows if there are more."""
 
-    def __init__(
-        self,
-        *,
-        kernel: Literal["linear", "rbf"] = "linear",
-        folds: int = 5,
-        search_rows: int = 1000,
-        random_state: int = 0,
-    ) -> None:
-        self.kernel = kernel
-        self.folds = folds
-        self.search_rows = search_rows
-        self.random_state = random_state
+    kernel: Literal["linear", "rbf"] = "linear"
+    folds: int = 5
+    search_rows: int = 1000
+    random_state: int = 0
 
     def _deal(self, X: np.ndarray, y: np.ndarray, groups: ArrayLike | None, effort: int = 1) -> SVRFolds:
         if self.search_rows < FEWEST_SEARCH_ROWS:
