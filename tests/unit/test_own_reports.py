@@ -281,6 +281,16 @@ def test_firth_adds_a_half_to_each_cell_of_a_separated_table(load):
     assert separated and effects.loc["x", "value"] == pytest.approx(10.5 * 20.5 / (0.5 * 10.5), rel=1e-5)
 
 
+def test_firths_score_is_zero_where_a_measurement_decides_the_outcome():
+    X = pd.DataFrame({"x": np.linspace(-1, 1, 400)})
+    cohort = cr.Cohort(X, (X["x"] > 0).astype(int), "own", "")
+    slope = np.log(own.plain_effects(fit(cohort), cohort)[0].loc["x", "value"])
+    risk, design = expit(slope * X["x"].to_numpy()), sm.add_constant(X).to_numpy()  # symmetry: no intercept
+    weighted = design * np.sqrt(risk * (1 - risk))[:, None]
+    leverage = (np.linalg.qr(weighted)[0] ** 2).sum(axis=1)
+    assert (cohort.y - risk + leverage * (0.5 - risk)) @ X["x"] == pytest.approx(0, abs=1e-5)
+
+
 def test_a_measurements_effects_are_least_squares_and_skip_a_copy(load):
     table = EXPORT[["age", "previous_admissions", "stay_days"]].assign(months=12 * EXPORT["age"])
     cohort = load(table, outcome="stay_days", patient_id="none").cohort

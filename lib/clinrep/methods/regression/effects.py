@@ -2,6 +2,7 @@
 
 import numpy as np
 import pandas as pd
+from firthmodels import FirthLogisticRegression
 from scipy.special import expit, stdtrit
 from sklearn.pipeline import Pipeline
 
@@ -29,7 +30,8 @@ def plain_effects(fitted: Pipeline, cohort: Cohort) -> tuple[pd.DataFrame, bool]
 
     weights = fit_weights(design, y, binary, tolerance=1e-12)
     if separated := bool(binary and variances(weights).max() > 2500):  # a weight is running off to infinity
-        weights = _firth(design, y)
+        firth = FirthLogisticRegression(backend="numpy", max_iter=500, fit_intercept=False)
+        weights = firth.fit(design, y).coef_
     variance = variances(weights)
     if cohort.groups is not None:  # a patient's rows are not independent
         by_patient = pd.DataFrame(influences(design, y, binary, weights)).groupby(cohort.groups).sum()
@@ -38,17 +40,3 @@ def plain_effects(fitted: Pipeline, cohort: Cohort) -> tuple[pd.DataFrame, bool]
     table = pd.DataFrame({"value": weights, "low": weights - margin, "high": weights + margin})[1:]
     table = table.div(fitted["prepare"]["scale"].scale_[kept[1:]], axis=0).set_axis(X.columns[kept[1:]])
     return np.exp(table.clip(upper=700)) if binary else table, separated
-
-
-def _firth(design: np.ndarray, y: np.ndarray) -> np.ndarray:
-    weights = np.zeros(design.shape[1])
-    for _ in range(100):
-        risk = expit(design @ weights)
-        spread = risk * (1 - risk)
-        leverage = spread * (design @ np.linalg.inv(design.T * spread @ design) * design).sum(axis=1)
-        pull = (y - risk + leverage * (0.5 - risk)) @ design
-        step = np.linalg.solve(design.T * (spread * (1 + leverage)) @ design, pull)
-        weights += step / max(1, np.abs(design @ step).max() / 5)
-        if np.abs(step).max() < 1e-7:
-            break
-    return weights
