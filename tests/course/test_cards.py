@@ -9,9 +9,11 @@ import pandas as pd
 import pytest
 from PIL import Image
 
+from clinrep import table_one
 from clinrep.errors import InputError
 from clinrep.lesson.exercises import choice_question, number_question
 from clinrep.lesson.page import Page
+from clinrep.papers import legionella
 from clinrep.plots.style import TEXT, axes, use_style
 from clinrep.runs.pages import report
 
@@ -218,3 +220,11 @@ def test_the_right_choice_takes_any_place_whatever_the_numbers():
     assert len({place(f"Why {n}%?") for n in range(20)}) == 1
     with pytest.raises(InputError, match="needs `wrong`"):
         choice_question("Why?", "right", {})
+
+
+def test_table_one_shows_both_outcomes_on_a_phone(page, tmp_path):
+    table = table_one(legionella.simulate(), label=str.capitalize)
+    cell = NEW.new_code_cell(outputs=outputs_of(lambda lesson: lesson.table(table.iloc[:9])))
+    page.goto(write_report(tmp_path, [cell], {}))
+    assert page.locator("thead th").all_inner_texts() == ["Legionella", "Overall", "no", "yes"]
+    assert page.locator(".scroll").evaluate("box => box.scrollWidth <= box.clientWidth")

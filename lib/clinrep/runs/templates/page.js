@@ -69,9 +69,10 @@
   }
 
   // On a phone, a table of sentences that does not fit becomes a list, each value under its heading.
-  const wordy = all("table:has(td.wordy)").filter((table) => table.tHead?.rows.length === 1 && !table.querySelector("[rowspan]"));
+  const wordy = all("table:has(td.wordy)").filter((table) => table.tHead && !table.querySelector("[rowspan]"));
   for (const table of wordy) {
-    for (const cell of all("tbody td", table)) cell.dataset.heading = table.tHead.rows[0].cells[cell.cellIndex]?.textContent ?? "";
+    const tiers = all("thead tr", table).map((row) => [...row.cells].flatMap((cell) => Array(cell.colSpan).fill(cell.textContent)));
+    for (const cell of all("tbody td", table)) cell.dataset.heading = tiers.map((tier) => tier[cell.cellIndex]).filter(Boolean).join(", ");
   }
   const stack = () => wordy.filter((table) => table.offsetWidth > table.parentNode.clientWidth + 1).forEach((table) => table.classList.add("stacked"));
   stack();
