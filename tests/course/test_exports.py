@@ -145,7 +145,10 @@ def test_a_deck_holds_the_plan_with_each_figure_whole_and_described(chapter):
             for each in shape.text_frame.paragraphs
         ]
         position = [figures(chapter.notebook)[planned.figure].position] if planned.figure else []
-        assert words == [planned.title, *filter(None, position), *planned.points]
+        assert words == [planned.title, *planned.points, *filter(None, position)]
+        for shape in list(slide.placeholders)[1:]:
+            if shape.has_text_frame:
+                assert bool(shape.element.xpath(".//a:buNone")) == ("\n" not in shape.text)
         assert slide.shapes.title.text == planned.title
         assert slide.notes_slide.notes_text_frame.text == planned.notes
         pictures = [shape for shape in slide.shapes if not shape.has_text_frame]
@@ -164,7 +167,7 @@ def test_a_deck_holds_the_plan_with_each_figure_whole_and_described(chapter):
 
 def test_a_slide_says_where_its_live_figure_stands():
     slide = pptx.Presentation(io.BytesIO(slide_deck(made_up()))).slides[1]
-    assert slide.placeholders[1].text.startswith("Threshold: 20%\n")
+    assert slide.placeholders[3].text == "Threshold: 20%" not in slide.placeholders[1].text
 
 
 def test_a_rebuild_on_any_day_gives_the_same_bytes(course):

@@ -7,7 +7,9 @@ import pptx
 from bs4 import BeautifulSoup
 from pptx.opc.constants import RELATIONSHIP_TYPE
 from pptx.oxml import parse_xml
+from pptx.oxml.ns import nsdecls
 from pptx.presentation import Presentation
+from pptx.shapes.placeholder import SlidePlaceholder
 from pptx.slide import Slide
 from pptx.util import Pt
 
@@ -20,6 +22,7 @@ from clinrep.runs.pages import markdown, templates
 STOCK_LAYOUTS = ("Title Slide", "Title and Content", "Content with Caption", "Picture with Caption")
 # The stock theme's dark, pale and first accent colours and its font, and ours.
 THEME = {b"1F497D": b"1C2430", b"EEECE1": b"F1F6FA", b"4F81BD": b"005A8F", b'"Calibri"': b'"Arial"'}
+NO_BULLET = f'<a:pPr {nsdecls("a")} marL="0" indent="0"><a:buNone/></a:pPr>'
 CAUTIONS = (
     "The figures were made with clinrep, and each names its data. A simulation shows how a method behaves. "
     "It can neither confirm nor refute a paper.",
@@ -33,8 +36,7 @@ def slide_deck(chapter: Chapter) -> bytes:
     opening = [paper["question"], paper["method"]] if paper else []
     _add(deck, "Opening", chapter.title, opening, f"The paper's claim: {paper['claim']}" if paper else "")
     for slide, figure in chapter.illustrated("slide"):
-        points = [figure.position, *slide["points"]] if figure and figure.position else slide["points"]
-        _add(deck, "Figure" if figure else "Idea", slide["title"], points, slide["notes"], figure)
+        _add(deck, "Figure" if figure else "Idea", slide["title"], slide["points"], slide["notes"], figure)
     if prompts := _paragraphs(chapter, "prompts"):
         _add(deck, "Text", "For discussion", prompts, "\n\n".join(_paragraphs(chapter, "answer")))
     if paper:
@@ -73,12 +75,18 @@ def _add(
     slide = deck.slides.add_slide(deck.slide_layouts.get_by_name(layout))
     slide.shapes.title.text = title
     slide.notes_slide.notes_text_frame.text = notes
-    body = slide.placeholders[1]
-    body.text = "\n".join(lines)
-    if not lines:
-        body.element.getparent().remove(body.element)
+    _write(slide.placeholders[1], "\n".join(lines))
     if figure:
         _place(figure, slide)
+        _write(slide.placeholders[3], figure.position)
+
+
+def _write(box: SlidePlaceholder, text: str) -> None:
+    box.text = text
+    if not text:
+        box.element.getparent().remove(box.element)
+    elif "\n" not in text:  # one line is no list
+        box.element.xpath(".//a:p")[0].insert(0, parse_xml(NO_BULLET))
 
 
 def _place(figure: Picture, slide: Slide) -> None:

@@ -1,4 +1,4 @@
-{# The deck's master, then its layouts. A slide is 960 by 540 points. In each, placeholder 1 is the text and 2 the figure. #}
+{# The deck's master, then its layouts. A slide is 960 by 540 points. In each, placeholder 1 is the text, 2 the figure and 3 its caption. #}
 {% macro place(box) %}
 <a:xfrm><a:off x="{{ box[0] * 12700 }}" y="{{ box[1] * 12700 }}"/><a:ext cx="{{ box[2] * 12700 }}" cy="{{ box[3] * 12700 }}"/></a:xfrm>
 <a:prstGeom prst="rect"><a:avLst/></a:prstGeom>
@@ -12,7 +12,7 @@
 <p:sp><p:nvSpPr><p:cNvPr id="8" name="Panel"/><p:cNvSpPr/><p:nvPr userDrawn="1"/></p:nvSpPr><p:spPr>{{ place(box) }}{{ fill(colour) }}</p:spPr></p:sp>
 {% endmacro %}
 {% macro holder(index, kind, box, size, anchor="t", colour="tx2", bullets=true, gap=0) %}
-{% set name = ["Title", "Text", "Figure"][index] %}
+{% set name = ["Title", "Text", "Figure", "Caption"][index] %}
 <p:sp><p:nvSpPr><p:cNvPr id="{{ index + 2 }}" name="{{ name }}"/><p:cNvSpPr><a:spLocks noGrp="1"/></p:cNvSpPr><p:nvPr><p:ph type="{{ kind }}" idx="{{ index }}"/></p:nvPr></p:nvSpPr>
 <p:spPr>{{ place(box) }}</p:spPr>
 <p:txBody><a:bodyPr lIns="0" tIns="0" rIns="0" bIns="0" anchor="{{ anchor }}"><a:normAutofit/></a:bodyPr>
@@ -67,7 +67,8 @@
 {{ panel([0, 0, 350, 540], "bg2") }}{{ number(36) }}
 {{ holder(0, "title", [36, 24, 290, 250], 28, "b", "accent1") }}
 {{ holder(1, "body", [36, 292, 300, 212], 18, gap=8) }}
-{{ holder(2, "pic", [366, 16, 578, 508], 20, bullets=false) }}
+{{ holder(2, "pic", [366, 36, 578, 492], 20, bullets=false) }}
+{{ holder(3, "body", [376, 10, 568, 24], 18, "ctr", "accent1", bullets=false) }}
 {% endcall %}
 </layout>
 </designs>
