@@ -30,7 +30,7 @@ def roles(*blankets):
 
 
 def test_simulated_cohorts_have_the_papers_sizes_and_ages():
-    us, europe = gbs.simulate(), gbs.simulate_external()
+    us, europe = gbs.simulate(), gbs.simulate(12_495, region="European")
     assert (us.X.shape, europe.X.shape) == ((79_165, 102), (12_495, 102))
     assert (round(us.y.mean(), 4), round(europe.y.mean(), 4)) == (0.0126, 0.0171)
     assert (us.X["Age"].cat.codes >= 2).mean() == pytest.approx(0.5, abs=0.02)  # a median of 50
@@ -53,10 +53,10 @@ def test_the_true_top_50_model_has_the_papers_auc():
     assert roc_auc_score(values["GBS"], risk) == pytest.approx(PAPER["headline"]["value"], abs=0.012)
 
 
-@pytest.mark.parametrize("simulate", [gbs.simulate, gbs.simulate_external])
+@pytest.mark.parametrize("region", ["US", "European"])
 @pytest.mark.parametrize(("signal", "nonlinearity"), [(1, 1), (1.5, 0)])
-def test_the_true_risk_is_calibrated(simulate, signal, nonlinearity):
-    cohort = simulate(100_000, 5, signal, nonlinearity)
+def test_the_true_risk_is_calibrated(region, signal, nonlinearity):
+    cohort = gbs.simulate(100_000, 5, signal, nonlinearity, region)
     risk = cohort.extras["true_risk"]
     bands = (
         pd.DataFrame({"expected": risk, "seen": cohort.y})
@@ -135,10 +135,10 @@ def test_table_two_compares_outcomes_and_cohorts():
         "% yes",
         30,
         10,
-        "<0.001*",
+        "under 0.001*",
         10,
         30,
-        "<0.001*",
+        "under 0.001*",
         "1.000",
     ]
     assert list(tables.term_tallies(tests).values()) == [1, 1, 1, 0, 1]

@@ -2,7 +2,6 @@ from dataclasses import replace
 
 import matplotlib.pyplot as plt
 import numpy as np
-import pandas as pd
 import pytest
 import statsmodels.api as sm
 from scipy.special import logit
@@ -94,17 +93,6 @@ def test_our_comparisons_are_not_counted_as_slips():
     checks = audit(legionella.PAPER.checks(PAPER))
     assert checks["slip"].max() == 3
     assert set(checks.loc[checks["what"].str.contains("test AUC|weights allowed"), "kind"]) == {"comparison"}
-
-
-def test_optimism_sets_each_reading_against_its_own_network():
-    scores = {
-        ("mlp", "as_published"): [0.75],
-        ("mlp", "other_reading"): [0.61],
-        ("mlp", "leak_free"): [0.68],
-        ("mlp", "fresh_patients"): [0.70],
-        ("mlp_separate_searches", "fresh_patients"): [0.60],
-    }
-    assert tables.optimism(pd.DataFrame(scores)).iloc[0].tolist() == pytest.approx([0.05, 0.01, -0.02])
 
 
 def test_small_groups_are_withheld():

@@ -16,7 +16,7 @@ from clinrep import Scorecard, bootstrap_validate, compare, tabulate
 from clinrep.lesson.parameters import notebook_path
 from clinrep.plots import opinion
 from clinrep.validation.calibration import calibration_curve, prediction_histogram
-from clinrep.validation.scorecard import Score
+from clinrep.validation.scorecard import Score, p_text
 from clinrep.validation.usefulness import roc_table
 
 rng = np.random.default_rng(0)
@@ -117,3 +117,13 @@ def test_a_regression_is_held_more_tightly_than_a_network(model, passes):
     )
     with nullcontext() if passes else pytest.raises(AssertionError):
         check_notebook(then, now, [True])
+
+
+def test_a_small_p_is_worded_and_a_gap_stays_one():
+    assert p_text(0) == p_text(0.0007) == "under 0.001"
+    assert [p_text(p) for p in (0.001, 0.0624, np.nan)] == ["0.001", "0.062", None]
+    assert [p_text(p, digits=4) for p in (0.00009, 0.0007)] == ["under 0.0001", "0.0007"]
+
+
+def test_a_difference_that_is_turned_round_keeps_its_ends_in_order():
+    assert Score.from_gap({"difference": 2, "low": 1, "high": 4}, times=-10) == (-20, -40, -10)

@@ -50,7 +50,7 @@ class Recording:
         """Return the model's leak-free AUC or error minus penalised regression's, paired by patient."""
         lines = self.facts["versus_regression"]
         (line,) = (each for each in lines if each["model"] == model and outcome in (None, each["outcome"]))
-        return Score(line["difference"], line["low"], line["high"])
+        return Score.from_gap(line)
 
 
 def recorded(name: str) -> Recording:

@@ -2,16 +2,17 @@
 
 from collections.abc import Mapping
 from functools import cached_property
-from typing import Any, TypeAlias
+from typing import TypeAlias
 
 import pandas as pd
 
-from clinrep.cohort import Cohort
+from clinrep.cohort import KINDS, Cohort
 from clinrep.errors import InputError
 from clinrep.lesson.page import Page, say
 from clinrep.papers import PAPERS
-from clinrep.papers.audit import audit, published
+from clinrep.papers.audit import Figures, audit, published
 from clinrep.papers.paper import Paper, find_paper
+from clinrep.validation.scorecard import p_text
 
 Numbers: TypeAlias = Mapping[str, float] | pd.Series
 
@@ -27,14 +28,14 @@ class Replication(Page):
         return find_paper(self.name)
 
     @cached_property
-    def published(self) -> dict[str, Any]:
+    def published(self) -> Figures:
         """What the paper printed."""
         return published(self.paper.name)
 
     def beside(self, printed: Numbers, obtained: Numbers, title: str = "", digits: int = 2) -> None:
         """Show published figures beside this run's. A user's table is not set beside another's results."""
         kind = self.cohort.kind if self.cohort else "simulated"
-        ours = {"simulated": "Simulated patients", "public": "Real patients", "own": "Your data"}[kind]
+        ours = KINDS[kind]
         sides = {ours: obtained} if kind == "own" else {"Published": printed, ours: obtained}
         table = pd.concat({side: pd.Series(figures) for side, figures in sides.items()}, axis=1)
         self.table(table.rename_axis([*table.index.names[:-1], title or None]), digits)
@@ -66,13 +67,13 @@ class Replication(Page):
         say(citation(published(paper or self.name)), role="citation")
 
 
-def citation(figures: dict[str, Any]) -> str:
+def citation(figures: Figures) -> str:
     """Return a citation with its DOI or, for a paper that has none, the way to `find` it."""
     where = f"https://doi.org/{figures['doi']}" if figures.get("doi") else figures.get("find", "")
     return f"{figures['citation']} {where}".strip()
 
 
-def _rounded(number: float) -> str:
+def _rounded(number: float) -> str | None:
     if 0 < number < 1e-4:
-        return "under 0.0001"
+        return p_text(number, 4)
     return f"{number:,.0f}" if abs(number) >= 1000 else f"{number:.4g}"

@@ -11,6 +11,8 @@ import yaml
 
 from clinrep.locations import DATA
 
+Figures = dict[str, Any]  # what a paper printed, nested as in data/published
+
 
 class Check(NamedTuple):
     """One printed number, and a number worked out from the paper's other figures.
@@ -32,7 +34,7 @@ class Check(NamedTuple):
         return bool(abs(self.printed - self.recomputed) <= self.tolerance + 1e-12)
 
 
-def published(name: str) -> dict[str, Any]:
+def published(name: str) -> Figures:
     """Return what a paper printed, from data/published.
 
     Examples
@@ -44,7 +46,7 @@ def published(name: str) -> dict[str, Any]:
 
 
 @cache
-def _read_published(name: str) -> dict[str, Any]:
+def _read_published(name: str) -> Figures:
     return yaml.safe_load((DATA / "published" / f"{name}.yml").read_bytes())
 
 

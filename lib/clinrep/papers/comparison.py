@@ -1,18 +1,16 @@
 """The papers side by side. Each table takes a paper's published figures, and its recorded results."""
 
 from collections.abc import Iterable, Mapping
-from typing import Any
 
 import pandas as pd
 from scipy import stats
 
-from clinrep.papers.audit import audit, published
+from clinrep.papers.audit import Figures, audit, published
 from clinrep.papers.paper import find_paper
 from clinrep.validation.measures import LOWER_IS_BETTER
 from clinrep.validation.scorecard import Score, Scorecard, with_intervals
 from clinrep.validation.study import bias_and_coverage
 
-Figures = dict[str, Any]
 RIVAL = "penalised_regression"
 
 
@@ -104,13 +102,12 @@ def _main_measures(metrics: pd.DataFrame) -> list[tuple[str, str]]:
     return list(pairs.itertuples(index=False, name=None))
 
 
-def real_advantage(paper: Figures, gaps: list[dict[str, Any]]) -> pd.DataFrame:
+def real_advantage(paper: Figures, gaps: list[Figures]) -> pd.DataFrame:
     """Return how far the paper's model beat regression on the same real patients, by outcome."""
     gains = {}
     for line in gaps:
         if line["model"] == paper["headline"]["model"]:
-            value, *ends = (_better(line["metric"]) * line[key] for key in ("difference", "low", "high"))
-            gains[_about(paper, line["outcome"])] = Score(value, *sorted(ends))
+            gains[_about(paper, line["outcome"])] = Score.from_gap(line, _better(line["metric"]))
     return _with_verdicts(gains)
 
 

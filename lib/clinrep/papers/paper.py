@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import asdict, dataclass
 from importlib import import_module
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -12,7 +12,7 @@ import pandas as pd
 from clinrep.cohort import Cohort, Task
 from clinrep.errors import refuse
 from clinrep.locations import DATA
-from clinrep.papers.audit import Check
+from clinrep.papers.audit import Check, Figures
 from clinrep.tables.options import TableOptions
 
 MOST_MINUTES = 60  # of one core: a lesson refuses parameters that would need more
@@ -48,7 +48,7 @@ class Paper:
     task: Task
     simulate: Callable[[int, int, float, float], Cohort]
     public: Callable[[], Cohort]
-    checks: Callable[[dict[str, Any]], Iterable[Check]]
+    checks: Callable[[Figures], Iterable[Check]]
     stored: Simulation  # the cohort kept in data/simulated
 
     def load(self, source: Source) -> Cohort:

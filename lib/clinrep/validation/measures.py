@@ -14,6 +14,7 @@ from clinrep.validation.influence import Estimate, HeldOut, interval, standard_e
 LOWER_IS_BETTER = ("mae", "rmse", "brier")
 FROM_CELLS = ("sensitivity", "specificity", "accuracy", "ppv", "npv")  # each gives a cell's count away
 Estimates = dict[str, Estimate]
+Formulas = dict[str, Callable[[], Estimate]]  # so that a comparison works out only the one it needs
 
 
 def measure(validation: Validation, *, min_count: int = 1) -> pd.DataFrame:
@@ -110,11 +111,7 @@ def compare(first: Validation, second: Validation, metric: str, outcome: str | N
     """
     if set(first.predictions["patient"].unique()) != set(second.predictions["patient"].unique()):
         raise ValueError("Both validations must cover the same patients, grouped in the same way.")
-    a, b = (
-        (outcome == "joint" and _joint_accuracy(each))
-        or _estimates(HeldOut(each.for_outcome(outcome)))[metric]
-        for each in (first, second)
-    )
+    a, b = (_estimate(each, metric, outcome) for each in (first, second))
     if a.influence.shape == b.influence.shape:
         influence = a.influence - b.influence
     else:  # rounds that cannot be paired count as one
@@ -128,7 +125,17 @@ def compare(first: Validation, second: Validation, metric: str, outcome: str | N
     )
 
 
+def _estimate(validation: Validation, metric: str, outcome: str | None) -> Estimate:
+    if outcome == "joint" and (joint := _joint_accuracy(validation)):
+        return joint
+    return _formulas(HeldOut(validation.for_outcome(outcome)))[metric]()
+
+
 def _estimates(tested: HeldOut) -> Estimates:
+    return {metric: formula() for metric, formula in _formulas(tested).items()}
+
+
+def _formulas(tested: HeldOut) -> Formulas:
     return _continuous(tested) if tested.called is None else _binary(tested, tested.called)
 
 
@@ -139,36 +146,50 @@ def _joint_accuracy(validation: Validation) -> Estimate | None:
     return HeldOut(tables[0]).mean(np.all([part["called"] == part["observed"] for part in tables], axis=0))
 
 
-def _binary(tested: HeldOut, called: np.ndarray) -> Estimates:
+def _binary(tested: HeldOut, called: np.ndarray) -> Formulas:
     event = tested.observed == 1
-    caught, cleared = tested.mean(called, among=event), tested.mean(~called, among=~event)
-    fewer = min(caught.patients, cleared.patients)
-    auc, influence = concordance(event, tested.predicted, tested.fold)
+
+    def auc() -> Estimate:
+        value, influence = concordance(event, tested.predicted, tested.fold)
+        return Estimate(value, tested.by_patient(influence), min(tested.count(event), tested.count(~event)))
+
+    def balanced_accuracy() -> Estimate:
+        caught, cleared = tested.mean(called, among=event), tested.mean(~called, among=~event)
+        fewer = min(caught.patients, cleared.patients)
+        return Estimate((caught.value + cleared.value) / 2, (caught.influence + cleared.influence) / 2, fewer)
+
     return {
-        "auc": Estimate(auc, tested.by_patient(influence), fewer),
-        "sensitivity": caught,
-        "specificity": cleared,
-        "balanced_accuracy": Estimate(
-            (caught.value + cleared.value) / 2, (caught.influence + cleared.influence) / 2, fewer
-        ),
-        "accuracy": tested.mean(called == event),
-        "ppv": tested.mean(event, among=called),
-        "npv": tested.mean(~event, among=~called),
-        "brier": tested.mean((tested.predicted - event) ** 2, scale="positive"),
+        "auc": auc,
+        "sensitivity": lambda: tested.mean(called, among=event),
+        "specificity": lambda: tested.mean(~called, among=~event),
+        "balanced_accuracy": balanced_accuracy,
+        "accuracy": lambda: tested.mean(called == event),
+        "ppv": lambda: tested.mean(event, among=called),
+        "npv": lambda: tested.mean(~event, among=~called),
+        "brier": lambda: tested.mean((tested.predicted - event) ** 2, scale="positive"),
     }
 
 
-def _continuous(tested: HeldOut) -> Estimates:
+def _continuous(tested: HeldOut) -> Formulas:
     error = tested.predicted - tested.observed
-    squared, total = tested.mean(error**2), tested.mean((tested.observed - tested.observed.mean()) ** 2)
-    rmse, variance = np.sqrt(squared.value), total.value or np.nan
-    unexplained = squared.value / variance
-    on_r2 = (unexplained * total.influence - squared.influence) / variance
+
+    def rmse() -> Estimate:
+        squared = tested.mean(error**2)
+        root = np.sqrt(squared.value)
+        return Estimate(root, squared.influence / (2 * root or 1), squared.patients, "positive")
+
+    def r2() -> Estimate:
+        squared, total = tested.mean(error**2), tested.mean((tested.observed - tested.observed.mean()) ** 2)
+        variance = total.value or np.nan
+        unexplained = squared.value / variance
+        influence = (unexplained * total.influence - squared.influence) / variance
+        return Estimate(1 - unexplained, influence, total.patients, "unbounded")
+
     return {
-        "mae": tested.mean(np.abs(error), scale="positive"),
-        "rmse": Estimate(rmse, squared.influence / (2 * rmse or 1), squared.patients, "positive"),
-        "bias": tested.mean(error, scale="unbounded"),
-        "r2": Estimate(1 - unexplained, on_r2, total.patients, "unbounded"),
+        "mae": lambda: tested.mean(np.abs(error), scale="positive"),
+        "rmse": rmse,
+        "bias": lambda: tested.mean(error, scale="unbounded"),
+        "r2": r2,
     }
 
 

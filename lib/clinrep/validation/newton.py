@@ -2,6 +2,7 @@
 
 import numpy as np
 from numpy.typing import ArrayLike
+from scipy.optimize import brentq
 from scipy.special import expit
 
 
@@ -32,6 +33,12 @@ def fit_weights(
         if not binary or largest < np.sqrt(tolerance):  # the next step would be about its square
             break
     return weights
+
+
+def intercept_for(share: float, log_odds: np.ndarray, weights: np.ndarray | None = None) -> float:
+    """Return what to add to these log odds, for the average risk to be `share`."""
+    reach = np.abs(log_odds).max() + 20
+    return brentq(lambda shift: np.average(expit(log_odds + shift), weights=weights) - share, -reach, reach)
 
 
 def influences(design: np.ndarray, observed: np.ndarray, binary: bool, weights: np.ndarray) -> np.ndarray:

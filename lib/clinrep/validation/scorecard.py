@@ -27,6 +27,11 @@ class Score(NamedTuple):
     low: float
     high: float
 
+    @classmethod
+    def from_gap(cls, gap: pd.Series | Mapping[str, float], times: float = 1) -> Self:
+        """Read a paired difference, from `compare` or a line of `versus`. `times` may be negative."""
+        return cls(times * gap["difference"], *sorted([times * gap["low"], times * gap["high"]]))
+
     def __format__(self, spec: str) -> str:
         if np.isnan(self.value):
             return "not available"
@@ -44,6 +49,13 @@ def with_intervals(table: pd.DataFrame, spec: str, value: str = "value") -> pd.S
     """Write each line's value, `low` and `high` as a `Score` reads."""
     lines = table[[value, "low", "high"]].to_numpy(dtype=float)
     return pd.Series([format(Score(*line), spec) for line in lines], table.index)
+
+
+def p_text(p: float, digits: int = 3) -> str | None:
+    """Write a p-value, or "under 0.001" for one too small for these digits. A gap stays a gap."""
+    if np.isnan(p):
+        return None
+    return f"under {10**-digits:.{digits}f}" if p < 10**-digits else f"{p:.{digits}f}"
 
 
 class Scorecard:
@@ -177,8 +189,7 @@ class Scorecard:
 
     def difference(self, model: str, rival: str, metric: str, outcome: str | None = None) -> Score:
         """Return one model's leak-free score minus another's, paired by patient."""
-        line = self.versus(rival, metric, outcome, models=[model]).iloc[0]
-        return Score(line["difference"], line["low"], line["high"])
+        return Score.from_gap(self.versus(rival, metric, outcome, models=[model]).iloc[0])
 
     def versus(
         self,
@@ -197,15 +208,15 @@ class Scorecard:
         """
         theirs = self[rival, protocol].predictions
         metric = metric or ("auc" if "called" in theirs else "mae")
+        others = [model for model in self.validations(protocol, models) if model != rival]
         lines = []
-        for model, validation in self.validations(protocol, models).items():
+        for model in others:
             for name in [outcome] if outcome else theirs["outcome"].unique():
-                gap = compare(validation, self[rival, protocol], metric, name)
+                gap = compare(self[model, protocol], self[rival, protocol], metric, name)
                 both = [self.score(each, protocol, metric, name).value for each in (model, rival)]
                 withheld = np.isnan(both).any()
                 lines.append([model, name, metric, *(gap * np.nan if withheld else gap)])
         table = pd.DataFrame(lines, columns=["model", "outcome", "metric", "difference", "low", "high", "p"])
-        table = table[table["model"] != rival].reset_index(drop=True)
         if holm and len(table):
             from statsmodels.stats.multitest import multipletests  # slow to import
 

@@ -54,14 +54,10 @@ def bootstrap_validate(
 
     Parameters
     ----------
-    model : estimator or pipeline
-        Every step that learns from the data belongs inside it.
-    X, y : array-like
-        The inputs, and a binary or continuous outcome.
-    groups : array-like, optional
-        Each row's patient. Whole patients are drawn.
-    resamples, seed, n_jobs : int
-        How many samples to draw, what fixes them, and the cores to use.
+    model, X, y, groups, n_jobs
+        As for `cross_validate`, with one outcome. Whole patients are drawn.
+    resamples, seed : int
+        How many samples to draw, and what fixes them.
 
     Returns
     -------

@@ -18,6 +18,6 @@ from clinrep.plots.opinion import plot_thousand
 from clinrep.plots.rows import plot_rows
 from clinrep.tables.inputs import count_weights
 from clinrep.validation.calibration import log_odds
-from clinrep.validation.cut_offs import cut_off_table, round_cut_offs
 from clinrep.validation.scorecard import Score
 from clinrep.validation.subgroups import by_subgroup
+from clinrep.validation.usefulness import cut_off_table, round_cut_offs

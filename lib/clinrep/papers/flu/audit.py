@@ -1,13 +1,12 @@
 """The influenza paper's arithmetic."""
 
 from collections.abc import Iterator
-from typing import Any
 
 import numpy as np
 import pandas as pd
 from scipy import stats
 
-from clinrep.papers.audit import Check
+from clinrep.papers.audit import Check, Figures
 from clinrep.papers.flu.tables import fold_tests
 
 _MODELS = {"mlp": "network", "logistic": "regression"}
@@ -18,14 +17,14 @@ _MEASURES = (
 _DIGIT = "One digit of Table 4 is probably mistyped (0.24 for 0.34), and the text repeats it."
 
 
-def checks(figures: dict[str, Any]) -> Iterator[Check]:
+def checks(figures: Figures) -> Iterator[Check]:
     yield from _patient_counts(figures)
     yield from _fold_results(figures["table_3"])
     yield from _significance(figures)
     yield from _error_rates(figures)
 
 
-def _patient_counts(figures: dict[str, Any]) -> Iterator[Check]:
+def _patient_counts(figures: Figures) -> Iterator[Check]:
     text, patients, table = figures["text"], figures["patients"], figures["table_1"]
     yield Check("Text", "men plus women", patients, text["men"] + text["women"], 0)
     yield Check("Text", "mean age, against Table 1", text["mean_age"], table["inputs"]["AGE"]["mean"], 0.01)
@@ -50,7 +49,7 @@ def _patient_counts(figures: dict[str, Any]) -> Iterator[Check]:
     )
 
 
-def _fold_results(table: dict[str, Any]) -> Iterator[Check]:
+def _fold_results(table: Figures) -> Iterator[Check]:
     for model, name in _MODELS.items():
         rates = pd.DataFrame(table[model])
         for column, printed in table["means"][model].items():
@@ -64,7 +63,7 @@ def _fold_results(table: dict[str, Any]) -> Iterator[Check]:
     yield Check("Table 3", what, len(fit), np.any(fits, axis=0).sum(), 0)
 
 
-def _significance(figures: dict[str, Any]) -> Iterator[Check]:
+def _significance(figures: Figures) -> Iterator[Check]:
     network, regression = (np.array(figures["table_3"][model]["average"]) for model in _MODELS)
     printed, tests = figures["text"]["mann_whitney_p"], fold_tests(network, regression)
     untied = fold_tests(network + np.linspace(1e-4, 1e-3, len(network)), regression)["Mann-Whitney"]
@@ -76,7 +75,7 @@ def _significance(figures: dict[str, Any]) -> Iterator[Check]:
         yield Check("Text", f"p, by the {test}", printed, tests[test], 1e-4, note, "comparison")
 
 
-def _error_rates(figures: dict[str, Any]) -> Iterator[Check]:
+def _error_rates(figures: Figures) -> Iterator[Check]:
     means, text = figures["table_3"]["means"], figures["text"]
     for number, (model, name) in enumerate(_MODELS.items(), start=4):
         sensitivity, specificity = means[model]["positive"] / 100, means[model]["negative"] / 100

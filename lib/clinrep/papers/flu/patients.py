@@ -4,13 +4,14 @@ from functools import cache
 
 import numpy as np
 import pandas as pd
-from scipy import optimize, stats
+from scipy import stats
 from scipy.special import expit
 
 from clinrep.cohort import Cohort
 from clinrep.errors import InputError
 from clinrep.papers.audit import published
 from clinrep.papers.downloads import public_file
+from clinrep.validation.newton import intercept_for
 
 OUTCOME = "responded"
 
@@ -42,7 +43,8 @@ def simulate(patients: int = 90, seed: int = 0, signal: float = 1.0, nonlinearit
         )
     rng = np.random.default_rng(seed)
     pool = _draw_inputs(2 * patients + 200, rng)
-    risk = expit(_intercept(signal, nonlinearity) + _log_odds(pool, signal, nonlinearity))
+    intercept = intercept_for(_RESPONSE_RATE, _log_odds(_population(), signal, nonlinearity))
+    risk = expit(intercept + _log_odds(pool, signal, nonlinearity))
     responded = rng.random(len(pool)) < risk
     # The lesson's own cohort has the paper's count of responders. In any other, that count is luck too.
     events = round(patients * _RESPONSE_RATE) if seed == 0 else rng.binomial(patients, _RESPONSE_RATE)
@@ -118,10 +120,3 @@ def _effects(X: pd.DataFrame) -> pd.DataFrame:
 def _log_odds(X: pd.DataFrame, signal: float, nonlinearity: float) -> np.ndarray:
     parts = _effects(X) / _effects(_population()).std()
     return signal * _LOG_ODDS_SD * parts.to_numpy() @ np.sqrt([1 - nonlinearity, nonlinearity])
-
-
-@cache
-def _intercept(signal: float, nonlinearity: float) -> float:
-    log_odds = _log_odds(_population(), signal, nonlinearity)
-    limit = np.abs(log_odds).max() + 1
-    return optimize.brentq(lambda shift: expit(shift + log_odds).mean() - _RESPONSE_RATE, -limit, limit)

@@ -1,7 +1,6 @@
 """The influenza paper's measures and tables."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -13,8 +12,10 @@ from clinrep.cohort import Cohort
 from clinrep.errors import InputError
 from clinrep.methods.comparators import prepare
 from clinrep.methods.regression.forward_logistic import ForwardLogistic
+from clinrep.papers.audit import Figures
 from clinrep.validation.engine import Validation
 from clinrep.validation.folds import Split
+from clinrep.validation.scorecard import p_text
 
 TESTS = ["Mann-Whitney", "paired Wilcoxon", "corrected t-test"]
 MOST_WORK = 5e12  # networks × rows × weights × epochs: about an hour of one core
@@ -62,7 +63,7 @@ def fold_tests(first: ArrayLike, second: ArrayLike) -> pd.Series:
     return pd.Series([unpaired.pvalue, stats.wilcoxon(gaps).pvalue, corrected], TESTS, name="p")
 
 
-def table_1(figures: dict[str, Any], X: pd.DataFrame) -> pd.DataFrame:
+def table_1(figures: Figures, X: pd.DataFrame) -> pd.DataFrame:
     """Set Table 1 beside the same summaries of `X`: mean (SD), or the percentage with each code."""
     lines = {}
     for name, printed in figures["table_1"]["inputs"].items():
@@ -91,7 +92,7 @@ def fit_statistics(regressions: Sequence[ForwardLogistic]) -> pd.DataFrame:
     """Return how well each fold's regression fitted its own training patients."""
     table = pd.DataFrame([fit.statistics_ | {"separated": fit.separated_} for fit in regressions])
     for name in ("likelihood_ratio_p", "score_p"):
-        table[name] = table[name].astype(object).mask(table[name] < 0.0001, "under 0.0001")
+        table[name] = table[name].map(p_text, digits=4)
     titles = ["Inputs", "Likelihood ratio", "Its p", "Score", "The score's p", "c", "Separated"]
     return table.set_axis(titles, axis=1).set_axis([f"Fold {number + 1}" for number in table.index])
 

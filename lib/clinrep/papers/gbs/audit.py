@@ -1,23 +1,22 @@
 """Huang and colleagues' figures, checked against one another and set beside a run's."""
 
 from collections.abc import Collection, Hashable, Iterator, Mapping
-from typing import Any
 
 import pandas as pd
 
-from clinrep.papers.audit import Check, auc_margin
+from clinrep.papers.audit import Check, Figures, auc_margin
 
 INELIGIBLE = "too rare to be eligible"
 
 
-def implied(figures: dict[str, Any], model: str = "top 50", cohort: str = "internal") -> dict[str, float]:
+def implied(figures: Figures, model: str = "top 50", cohort: str = "internal") -> dict[str, float]:
     """Return what the printed prevalence, sensitivity and specificity imply."""
     result, prevalence = figures["results"][model][cohort], figures["cohorts"][cohort]["prevalence"]
     caught, cleared = prevalence * result["sensitivity"], (1 - prevalence) * result["specificity"]
     return {"accuracy": caught + cleared, "ppv": caught / (caught + 1 - prevalence - cleared)}
 
 
-def checks(figures: dict[str, Any]) -> Iterator[Check]:
+def checks(figures: Figures) -> Iterator[Check]:
     for model, results in figures["results"].items():
         for cohort, result in results.items():
             yield Check(
@@ -51,14 +50,14 @@ def checks(figures: dict[str, Any]) -> Iterator[Check]:
     yield Check("Methods", "Bonferroni's limit for p", figures["alpha"], 0.05 / terms, 0)
 
 
-def paper_roles(figures: dict[str, Any]) -> dict[str, str]:
+def paper_roles(figures: Figures) -> dict[str, str]:
     """Return the role of each symptom in the paper's blanket."""
     members = {name: role for role, names in figures["blanket"].items() for name in names}
     return {name: role for name, role in members.items() if name not in ("Age", "Sex")}
 
 
 def symptoms_recovered(
-    figures: dict[str, Any],
+    figures: Figures,
     eligible: Collection[str],
     blanket: Mapping[Hashable, str],
     stability: pd.DataFrame,
@@ -69,7 +68,7 @@ def symptoms_recovered(
     return table.assign(here=here).join(stability["% of resamples"].reindex(table.index, fill_value=0))
 
 
-def describe_recovery(figures: dict[str, Any], symptoms: pd.DataFrame, blanket: Collection[str]) -> str:
+def describe_recovery(figures: Figures, symptoms: pd.DataFrame, blanket: Collection[str]) -> str:
     """Count the symptoms that came back, among those that could have."""
     eligible = symptoms.index[symptoms["here"] != INELIGIBLE]
     text = f"Of the paper's {len(symptoms)} symptoms, {len(eligible)} were common enough to be offered, "

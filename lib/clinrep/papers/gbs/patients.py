@@ -8,7 +8,6 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
-from scipy.optimize import brentq
 from scipy.special import expit, log_expit
 
 from clinrep.cohort import Cohort, Kind
@@ -16,6 +15,7 @@ from clinrep.errors import InputError, suggest
 from clinrep.locations import DATA
 from clinrep.papers.downloads import public_file
 from clinrep.papers.gbs.vaers import Reports, read_vaers
+from clinrep.validation.newton import intercept_for
 
 OUTCOME = "GBS"
 GBS_TERM = "Guillain-Barre syndrome"
@@ -70,7 +70,8 @@ def draw(
         cell, log_odds = parent_cell(values, node["parents"]), np.array(node["log_odds"])
         if name == OUTCOME:
             shares = np.ravel(np.array(setting["ages"])[:, None] * node["parent_shares_by_age"])
-            evidence = _centred(signal * log_odds, shares, setting["prevalence"])[cell]
+            log_odds *= signal
+            evidence = log_odds[cell] + intercept_for(setting["prevalence"], log_odds, shares)
             noisy = evidence + rng.logistic(size=patients)
             # Seed 0 has the printed number of cases exactly. Other cohorts' counts vary, as real ones do.
             cut = np.sort(noisy)[-1 - round(patients * setting["prevalence"])] if seed == 0 else 0
@@ -87,14 +88,14 @@ def draw(
     return values, expit(evidence)
 
 
-def _centred(log_odds: np.ndarray, shares: np.ndarray, prevalence: float) -> np.ndarray:
-    reach = np.abs(log_odds).max() + 20
-    return log_odds + brentq(
-        lambda shift: np.average(expit(log_odds + shift), weights=shares) - prevalence, -reach, reach
-    )
+def simulate(
+    patients: int = 79_165, seed: int = 0, signal: float = 1.0, nonlinearity: float = 1.0, region: str = "US"
+) -> Cohort:
+    """Simulate US reports, or "European" ones: younger people, more GBS, and other habits of reporting.
 
-
-def _simulated(region: str, patients: int, seed: int, signal: float, nonlinearity: float) -> Cohort:
+    `signal` scales every link to GBS; `nonlinearity` scales how much a symptom's odds ratio for GBS depends
+    on the other symptoms.
+    """
     values, risk = draw(world(), region, patients, seed, signal, nonlinearity)
     terms = pd.DataFrame({name: values[name] for name in world()["terms"]})
     return Cohort(
@@ -104,19 +105,6 @@ def _simulated(region: str, patients: int, seed: int, signal: float, nonlinearit
         label=f"Simulated reports, made to resemble the paper's {region} data. No real person is among them.",
         extras=pd.DataFrame({"true_risk": risk}),
     )
-
-
-def simulate(patients: int = 79_165, seed: int = 0, signal: float = 1.0, nonlinearity: float = 1.0) -> Cohort:
-    """Simulate the US reports. `signal` scales every link to GBS; `nonlinearity` scales how much a
-    symptom's odds ratio for GBS depends on the other symptoms."""
-    return _simulated("US", patients, seed, signal, nonlinearity)
-
-
-def simulate_external(
-    patients: int = 12_495, seed: int = 0, signal: float = 1.0, nonlinearity: float = 1.0
-) -> Cohort:
-    """Simulate the European reports: younger people, more GBS, and other habits of reporting."""
-    return _simulated("European", patients, seed, signal, nonlinearity)
 
 
 def public_reports(years: Sequence[int], vaccine: str) -> Reports:

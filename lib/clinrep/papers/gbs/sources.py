@@ -58,7 +58,8 @@ def load_study(
     else:
         study = Study(PAPER.load(replace(source, shuffle_outcome=False)))
     if source.data == "simulated":
-        study = Study(study.cohort, patients.simulate_external(*source.simulation._replace(patients=12_495)))
+        european = source.simulation._replace(patients=12_495)
+        study = Study(study.cohort, patients.simulate(*european, region="European"))
     if (inputs := _inputs_offered(study.cohort, most_terms)) > MOST_INPUTS:
         raise InputError(
             f"A search over {inputs} inputs would be too slow; the limit is {MOST_INPUTS}. "

@@ -1,7 +1,6 @@
 """The paper's tables, from a run's reports and through their gate."""
 
 from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -10,10 +9,11 @@ from clinrep.cohort import Cohort
 from clinrep.methods.bayes.classifier import BayesNetClassifier
 from clinrep.methods.screening import compare_groups
 from clinrep.methods.youden import youden
+from clinrep.papers.audit import Figures
 from clinrep.papers.gbs.patients import true_arcs
 from clinrep.papers.gbs.sources import Study
 from clinrep.validation.measures import FROM_CELLS, measure
-from clinrep.validation.scorecard import Scorecard
+from clinrep.validation.scorecard import Scorecard, p_text
 
 MEASURES = ["auc", "sensitivity", "specificity", "accuracy", "ppv"]
 
@@ -70,7 +70,7 @@ def table_two(tests: dict[str, pd.DataFrame]) -> pd.DataFrame:
     for name, test in tests.items():
         if name != "Between":
             table[[f"{name}, with", f"{name}, without"]] = test[["with", "without"]]
-        p = test["p"].map("{:.3f}".format, na_action="ignore").astype("str").replace("0.000", "<0.001")
+        p = test["p"].map(p_text).astype("str")
         table[f"{name}, p"] = p.mask(test["significant"], p + "*")
     return table
 
@@ -92,7 +92,7 @@ def measures_of(scores: Scorecard, model: str) -> pd.DataFrame:
     return pd.DataFrame({metric: scores.summary(metric, digits=3).loc[model] for metric in MEASURES}).T
 
 
-def printed_results(figures: dict[str, Any]) -> pd.DataFrame:
+def printed_results(figures: Figures) -> pd.DataFrame:
     """Return the paper's measures, with a column for each network and cohort."""
     places = {"US": "internal", "Europe": "external"}
     networks = figures["results"].items()

@@ -2,17 +2,16 @@
 
 from collections.abc import Iterator
 from statistics import mean
-from typing import Any
 
-from clinrep.papers.audit import Check, auc_margin
+from clinrep.papers.audit import Check, Figures, auc_margin
 
 
-def checks(figures: dict[str, Any]) -> Iterator[Check]:
+def checks(figures: Figures) -> Iterator[Check]:
     for part in (_counts, _weights, _comparisons):
         yield from part(figures)
 
 
-def _counts(figures: dict[str, Any]) -> Iterator[Check]:
+def _counts(figures: Figures) -> Iterator[Check]:
     total = figures["events"] + figures["other_pneumonias"]
     yield Check("Methods", "patients", figures["patients"], total, 0)
     listed = [{*lists["redundant"], *lists["best"]} for lists in figures["table_1"]]
@@ -34,7 +33,7 @@ def _counts(figures: dict[str, Any]) -> Iterator[Check]:
     yield Check("Results", "margin, against the Methods", margin["results"], margin["methods"], 0, cause)
 
 
-def _weights(figures: dict[str, Any]) -> Iterator[Check]:
+def _weights(figures: Figures) -> Iterator[Check]:
     weights, (fewest, most) = figures["weights"], figures["hidden_units"]
     subset = len(figures["table_1"][0]["best"])
     for key, inputs in (("all_inputs", figures["inputs"]), ("best_subset", subset)):
@@ -43,7 +42,7 @@ def _weights(figures: dict[str, Any]) -> Iterator[Check]:
         yield Check("Methods", what, weights[key], hidden * (inputs + 1), 0)
 
 
-def _comparisons(figures: dict[str, Any]) -> Iterator[Check]:
+def _comparisons(figures: Figures) -> Iterator[Check]:
     def ours(where: str, what: str, printed: float, recomputed: float, shows: str) -> Check:
         return Check(where, what, printed, recomputed, 0.5, shows, "comparison")
 

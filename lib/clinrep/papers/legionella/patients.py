@@ -4,7 +4,6 @@ from functools import cache
 
 import numpy as np
 import pandas as pd
-from scipy.optimize import brentq
 from scipy.special import expit
 from scipy.stats import norm
 
@@ -12,6 +11,7 @@ from clinrep.cohort import Cohort
 from clinrep.errors import InputError
 from clinrep.papers.downloads import public_file
 from clinrep.papers.paper import Source
+from clinrep.validation.newton import intercept_for
 
 PREVALENCE = 62 / 203
 SPREAD = 1.42  # SD of the true log odds, set so that the true risk has the paper's best test AUC, 0.81
@@ -154,8 +154,7 @@ def _true_risk(X: pd.DataFrame, signal: float, nonlinearity: float) -> np.ndarra
     mix = np.sqrt([1 - nonlinearity, nonlinearity]) / reference.std(axis=0)
     mix *= signal * SPREAD / (reference @ mix).std()
     centre = reference.mean(axis=0)
-    log_odds, bound = (reference - centre) @ mix, 10 * (1 + signal)
-    intercept = brentq(lambda value: expit(value + log_odds).mean() - PREVALENCE, -bound, bound)
+    intercept = intercept_for(PREVALENCE, (reference - centre) @ mix)
     return expit(intercept + (_parts(X) - centre) @ mix)
 
 

@@ -24,13 +24,6 @@ def by_test(by_cohort: pd.DataFrame) -> pd.DataFrame:
     return by_cohort[list(TESTS)].set_axis(list(TESTS.values()), axis=1)
 
 
-def optimism(by_cohort: pd.DataFrame) -> pd.DataFrame:
-    """Return each protocol's score minus what its own final network scored on fresh patients."""
-    networks = {"as_published": "mlp", "other_reading": "mlp_separate_searches", "leak_free": "mlp"}
-    truth = by_cohort.xs("fresh_patients", axis=1, level=1)
-    return pd.DataFrame({way: by_cohort["mlp", way] - truth[name] for way, name in networks.items()})
-
-
 def winners(every_start: pd.DataFrame, count: int) -> pd.DataFrame:
     """Return each rotation's best of its first `count` starts, from `RotatedNetworks.starts_`."""
     tried = every_start.groupby("rotation").head(count)

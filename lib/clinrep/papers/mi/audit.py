@@ -1,18 +1,17 @@
 """The arithmetic of Mirian et al. (2016)."""
 
 from collections.abc import Iterator
-from typing import Any
 
 import numpy as np
 from scipy import stats
 
-from clinrep.papers.audit import Check
+from clinrep.papers.audit import Check, Figures
 
 _STANDARD_ERRORS = ("age", "troponin")  # Table 1 calls their spreads "SD"
 _SWAPPED = "Table 4's two BFGS figures seem to have changed places."
 
 
-def checks(figures: dict[str, Any]) -> Iterator[Check]:
+def checks(figures: Figures) -> Iterator[Check]:
     counts, total = figures["joint_counts"], figures["patients"]
     events = {
         "heart_block": counts["both"] + counts["block only"],
@@ -41,7 +40,7 @@ def _ours(check: Check, shows: str) -> Check:
     return check._replace(cause=shows, kind="comparison")
 
 
-def _outcomes(figures: dict[str, Any], blocked: int, others: int) -> Iterator[Check]:
+def _outcomes(figures: Figures, blocked: int, others: int) -> Iterator[Check]:
     text, counts = figures["text"], figures["joint_counts"]
     men, percent = figures["table_2"]["heart_block"]["male"][:2]
     cause = "Table 2's percentages give this count, so the text seems to swap the two groups."
@@ -56,7 +55,7 @@ def _outcomes(figures: dict[str, Any], blocked: int, others: int) -> Iterator[Ch
     yield _check("Results", "P, heart block by death", text["association_p"], p, 0.0005)
 
 
-def _table_1(table: dict[str, Any], sizes: dict[str, tuple[int, int]]) -> Iterator[Check]:
+def _table_1(table: Figures, sizes: dict[str, tuple[int, int]]) -> Iterator[Check]:
     for outcome, (n, m) in sizes.items():
         for name, (mean, sd, other_mean, other_sd, printed) in table[outcome].items():
             what = f"P, {name} by {outcome}"
@@ -76,7 +75,7 @@ def _table_1(table: dict[str, Any], sizes: dict[str, tuple[int, int]]) -> Iterat
     yield _check("Table 1", "non-fasting sugar, against fasting", sugar[0], max(sugar), 0, cause)
 
 
-def _table_2(table: dict[str, Any], sizes: dict[str, tuple[int, int]]) -> Iterator[Check]:
+def _table_2(table: Figures, sizes: dict[str, tuple[int, int]]) -> Iterator[Check]:
     for outcome, (n, m) in sizes.items():
         for name, (count, _, other_count, _, printed) in table[outcome].items():
             p = _chi_square(count, n, other_count, m)
@@ -92,7 +91,7 @@ def _wald(name: str, slope: float, error: float, printed: float, cause: str = ""
     )
 
 
-def _table_3(figures: dict[str, Any]) -> Iterator[Check]:
+def _table_3(figures: Figures) -> Iterator[Check]:
     table = figures["table_3"]
     causes = {
         "troponin": "Troponin's standard error has probably lost a zero.",
@@ -108,7 +107,7 @@ def _table_3(figures: dict[str, Any]) -> Iterator[Check]:
     yield _check("Table 3", "heart disease, against Table 2", table["heart_disease"][0], crude, 0.5, cause)
 
 
-def _accuracies(figures: dict[str, Any]) -> Iterator[Check]:
+def _accuracies(figures: Figures) -> Iterator[Check]:
     def share(where: str, what: str, printed: float, size: int, cause: str = "") -> Check:
         nearest = 100 * round(printed * size / 100) / size
         return _check(where, f"{what}: nearest share of {size}", printed, nearest, 0.05, cause)

@@ -13,7 +13,8 @@ from clinrep.cohort import Cohort
 from clinrep.gate import WITHHELD
 from clinrep.methods.regression.joint import cell_of
 from clinrep.methods.screening import compare_groups
-from clinrep.validation.scorecard import Score
+from clinrep.papers.audit import Figures
+from clinrep.validation.scorecard import Score, p_text
 
 
 def _counted(kinds: np.ndarray, cohort: Cohort, size: int) -> np.ndarray:
@@ -43,10 +44,9 @@ def winners(percents: pd.Series, label: Callable[[str], str] = str) -> str:
     return f"The best score is {percents.max():.0f}%: {', '.join(map(label, best))}."
 
 
-def gains(versus: list[dict[str, Any]]) -> pd.Series:
+def gains(versus: list[Figures]) -> pd.Series:
     """Return recorded paired differences as Scores in percentage points, by model."""
-    ends = ("difference", "low", "high")
-    return pd.Series({line["model"]: Score(*(100 * line[end] for end in ends)) for line in versus})
+    return pd.Series({line["model"]: Score.from_gap(line, 100) for line in versus})
 
 
 def four_kinds(cohort: Cohort) -> np.ndarray:
@@ -71,19 +71,15 @@ def odds_ratio(fitted: Pipeline, cohort: Cohort) -> Score:
     return Score(*np.exp(summary.loc[("joint", "log odds ratio"), ["coef", "[0.025", "0.975]"]]))
 
 
-def _p(p: pd.Series) -> pd.Series:
-    return p.astype(object).mask(p < 0.001, "under 0.001")
-
-
 def groups(cohort: Cohort, outcome: str) -> pd.DataFrame:
     """Return Tables 1 and 2 for one outcome."""
     table = compare_groups(cohort.X, cohort.y[outcome], groups=cohort.groups, gate=cohort.gate)
     table["shown as"] = table["shown as"].mask(table["test"] == WITHHELD, WITHHELD)
-    table["p"] = _p(table["p"])
+    table["p"] = table["p"].map(p_text)
     return table[["shown as", "with", "without", "p"]].rename(columns=str.capitalize).rename_axis(None)
 
 
-def printed_groups(figures: dict[str, Any], outcome: str) -> pd.DataFrame:
+def printed_groups(figures: Figures, outcome: str) -> pd.DataFrame:
     """Return the paper's own Tables 1 and 2 for one outcome."""
     means = {name: ["mean", *row[0::2]] for name, row in figures["table_1"][outcome].items()}
     shares = {name: ["% yes", row[1], *row[3:]] for name, row in figures["table_2"][outcome].items()}
@@ -101,4 +97,4 @@ def weights(fitted: Pipeline, cohort: Cohort) -> pd.DataFrame:
         shown &= ~table.index.isin([(outcome, name) for name in tests.index[tests == WITHHELD]])
     names = {"coef": "Weight", "std err": "Standard error", "P>|z|": "P"}
     table = table.loc[shown, list(names)].rename(columns=names).rename_axis([None, None])
-    return table.assign(P=_p(table["P"]))
+    return table.assign(P=table["P"].map(p_text))

@@ -1,19 +1,18 @@
 """The arithmetic of Van Looy et al. (2007)."""
 
 from collections.abc import Iterable
-from typing import Any
 
 import numpy as np
 
-from clinrep.papers.audit import Check
+from clinrep.papers.audit import Check, Figures
 
 
-def checks(figures: dict[str, Any]) -> Iterable[Check]:
+def checks(figures: Figures) -> Iterable[Check]:
     yield from _counts(figures)
     yield from _errors(figures)
 
 
-def _counts(figures: dict[str, Any]) -> Iterable[Check]:
+def _counts(figures: Figures) -> Iterable[Check]:
     rows, gaps, labs = figures["rows"], figures["missing"], figures["laboratory"]
     values = rows * figures["inputs"]
     yield Check("Methods", "input values: rows × inputs", gaps["of"], values, 0)
@@ -57,7 +56,7 @@ def _counts(figures: dict[str, Any]) -> Iterable[Check]:
     )
 
 
-def _errors(figures: dict[str, Any]) -> Iterable[Check]:
+def _errors(figures: Figures) -> Iterable[Check]:
     limits, models = figures["acceptable"], figures["models"]
     passing = sum(
         m["error"]["mean"] <= limits["mean"] and m["error"]["sd"] <= limits["sd"] for m in models.values()

@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping
 from itertools import combinations
-from typing import Any
 
 import pandas as pd
 from scipy import stats
@@ -12,9 +11,10 @@ from clinrep.cohort import Cohort
 from clinrep.gate import WITHHELD
 from clinrep.methods.comparators import encode
 from clinrep.methods.regression.linear import least_squares, variance_inflation
+from clinrep.papers.audit import Figures
 from clinrep.validation.engine import Validation, selection_frequency
 from clinrep.validation.measures import measure
-from clinrep.validation.scorecard import Score, Scorecard
+from clinrep.validation.scorecard import Score, Scorecard, p_text
 
 STATISTICS = {"mean": "Mean", "sd": "SD", "min": "Lowest", "max": "Highest"}
 
@@ -60,14 +60,14 @@ def spread(table: pd.DataFrame, cohort: Cohort) -> pd.DataFrame:
     return pd.DataFrame(lines, table.columns, list(STATISTICS.values()))
 
 
-def printed_spread(figures: Mapping[str, Any], part: str) -> pd.DataFrame:
+def printed_spread(figures: Figures, part: str) -> pd.DataFrame:
     """Return the paper's Table 1 as `spread` does. The part is "predicted" or "error"."""
     return pd.DataFrame({name: model[part] for name, model in figures["models"].items()}).rename(STATISTICS).T
 
 
 def rank_tests(misses: pd.DataFrame, cohort: Cohort) -> pd.DataFrame:
     """Return Friedman's and Wilcoxon's p-values, counting rows and then counting patients."""
-    found: dict[str, dict[tuple[str, str], str]] = {}
+    found: dict[str, dict[tuple[str, str], str | None]] = {}
     for unit, table in {"By row": misses, "By patient": misses.groupby(cohort.patient_of_row).mean()}.items():
         found[unit] = {}
         if table.shape[1] > 2:
@@ -82,7 +82,3 @@ def share_foreseen(alerts: Validation, cohort: Cohort) -> Score:
     """Return the share of levels beyond a limit whose forecast was beyond it too."""
     measures = measure(alerts, min_count=cohort.min_count).set_index("metric")
     return Score(*measures.loc["sensitivity", ["value", "low", "high"]])
-
-
-def p_text(p: float) -> str:
-    return "< 0.001" if p < 0.001 else f"{p:.3f}"
