@@ -3,7 +3,7 @@
 import hashlib
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any, Literal, NamedTuple, Self
+from typing import Literal, NamedTuple, Self
 
 import numpy as np
 import pandas as pd
@@ -103,7 +103,7 @@ class Cohort:
         """Rows with the event (with either event, if the outcome is joint)."""
         return None if self.task == "continuous" else int(pd.DataFrame(self.y).any(axis=1).sum())
 
-    def summary(self) -> dict[str, Any]:
+    def summary(self) -> dict[str, object]:
         """Return the `data` entry of results.json."""
         table = pd.concat([self.X, self.y, self.groups], axis=1, ignore_index=True)
         hashed_rows = pd.util.hash_pandas_object(table.round(9), index=False).to_numpy()

@@ -1,7 +1,5 @@
 """What the "Check any paper" page takes from the library."""
 
-from typing import Any
-
 import numpy as np
 from scipy.special import expit, logit
 
@@ -12,7 +10,7 @@ from clinrep.papers.audit import published
 from clinrep.validation.sample_size import OPTIMISM, SHRINKAGE, cox_snell_from_auc
 
 
-def appraise_context() -> dict[str, Any]:
+def appraise_context() -> dict[str, object]:
     """Return the page's examples, the worksheet's questions and the table for Riley's criteria."""
     papers = {name: published(name) for name in (*PAPERS, "epic_sepsis")}
     return {
@@ -24,7 +22,7 @@ def appraise_context() -> dict[str, Any]:
     }
 
 
-def _riley_table() -> dict[str, Any]:
+def _riley_table() -> dict[str, object]:
     """Tabulate log(R² / the outcome's variance), which is nearly straight between these log odds."""
     aucs = np.geomspace(logit(0.55), logit(0.99), 17)
     rarities = np.geomspace(1, 13, 19) - 1  # an outcome and its absence need the same sample

@@ -3,7 +3,6 @@
 import logging
 from importlib.resources import files as package_files
 from pathlib import Path
-from typing import Any
 
 import nbformat
 import yaml
@@ -77,5 +76,5 @@ def _instructor_files(chapters: list[Chapter]) -> Files:
     }
 
 
-def _page(template: str, **context: Any) -> bytes:
+def _page(template: str, **context: object) -> bytes:
     return templates("clinrep.course").get_template(template).render(context).encode()

@@ -2,7 +2,7 @@
 
 from base64 import b64decode, b64encode
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import nbformat
 from nbformat import NotebookNode
@@ -10,7 +10,7 @@ from nbformat.v4 import new_markdown_cell
 
 from clinrep.errors import InputError
 from clinrep.papers import PAPERS
-from clinrep.papers.audit import published
+from clinrep.papers.audit import Figures, published
 from clinrep.runs.lab import edition
 
 KEY_SECTIONS = {
@@ -41,7 +41,7 @@ class Chapter:
         return self.notebook.cells[0].source.partition("\n")[0].removeprefix("# ")
 
     @property
-    def paper(self) -> dict[str, Any] | None:
+    def paper(self) -> Figures | None:
         return published(self.name) if self.name in PAPERS else None
 
     def download(self, instructor: bool = False) -> str:
@@ -49,7 +49,7 @@ class Chapter:
         content = nbformat.writes(edition(self.notebook, instructor)).encode()
         return f"data:application/x-ipynb+json;base64,{b64encode(content).decode()}"
 
-    def illustrated(self, kind: str) -> list[tuple[dict[str, Any], Picture | None]]:
+    def illustrated(self, kind: str) -> list[tuple[NotebookNode, Picture | None]]:
         """Return each `quiz` or `slide`, with the figure that it names."""
         pictures, items = figures(self.notebook), declared(self.notebook, kind)
         for name in (item["figure"] for item in items):
@@ -60,7 +60,7 @@ class Chapter:
         return [(item, pictures.get(item["figure"])) for item in items]
 
 
-def declared(notebook: NotebookNode, kind: str) -> list[dict[str, Any]]:
+def declared(notebook: NotebookNode, kind: str) -> list[NotebookNode]:
     """Return each `live`, `exercise`, `quiz` or `slide` of a notebook, as it was declared."""
     return [output.metadata[kind] for output in _outputs(notebook, kind)]
 

@@ -72,14 +72,8 @@ class Teaching:
 
         Parameters
         ----------
-        question, answer : str
-            The question, and the right choice.
-        wrong : dict
-            Each wrong choice, and its feedback.
-        why : str
-            The explanation of the right choice.
-        figure : str, optional
-            The name of a figure in this lesson that the question is about.
+        question, answer, wrong, why, figure
+            As for an `exercise` whose answer is a choice.
 
         Examples
         --------
@@ -118,7 +112,7 @@ class Teaching:
         )
 
 
-def choice_question(question: str, answer: str, wrong: Mapping[str, str]) -> dict[str, Any]:
+def choice_question(question: str, answer: str, wrong: Mapping[str, str]) -> dict[str, object]:
     """Declare a question whose right choice has a place that looks random, and never changes."""
     if not wrong:
         raise InputError("An answer in words needs `wrong`: each other choice, with its feedback.")
@@ -135,7 +129,7 @@ def choice_question(question: str, answer: str, wrong: Mapping[str, str]) -> dic
 
 def number_question(
     question: str, answer: float, tolerance: float, percent: bool, hints: Mapping[float, str], unit: str
-) -> dict[str, Any]:
+) -> dict[str, object]:
     """Declare a question whose answer is typed. The answer as shown is always marked right."""
     if answer is None or not math.isfinite(answer):
         return {"question": question, "answer": None, "shown": "None: it would rest on too few patients."}

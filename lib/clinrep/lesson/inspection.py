@@ -3,7 +3,6 @@
 import json
 from collections.abc import Mapping
 from textwrap import shorten
-from typing import Any
 
 from tabulate import tabulate
 
@@ -25,7 +24,7 @@ folds = 5  # (2 or more)
 """
 
 
-def describe_table(path: str, given: Mapping[str, Any], as_json: bool) -> tuple[str, list[str]]:
+def describe_table(path: str, given: Mapping[str, object], as_json: bool) -> tuple[str, list[str]]:
     """Return how the table reads under these parameters, and what a run would refuse it for."""
     options = check_against(declare(PARAMETERS), {key: given[key] for key in given if key != "data"})
     table = inspect_table(path, options["missing"])

@@ -5,7 +5,7 @@ import re
 from base64 import b64encode
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from numbers import Integral, Real
-from typing import Any
+from typing import Any, TypeVar
 
 import matplotlib.pyplot as plt
 import numpy as np
@@ -24,6 +24,7 @@ from clinrep.lesson.remedies import watch_for_errors
 from clinrep.plots.coordinates import plotted
 
 Drawing = Axes | Figure | np.ndarray
+Value = TypeVar("Value")
 NO_MATHS = "tex2jax_ignore mathjax_ignore"  # a column named "cost in $" is text
 
 watch_for_errors()  # on import, because a mistake in the parameters cell comes before there is any lesson
@@ -115,13 +116,13 @@ class Page(Teaching):
 
     def live(
         self,
-        draw: Callable[[Any], tuple[Drawing, str]],
-        values: Iterable[Any],
+        draw: Callable[[Value], tuple[Drawing, str]],
+        values: Iterable[Value],
         *,
         name: str,
         label: str,
         alt: str,
-        start: Any = None,
+        start: Value | None = None,
         format: str = "",
         source: str = "",
     ) -> None:
@@ -134,18 +135,14 @@ class Page(Teaching):
             Give the axes the same limits each time, so that only the data move.
         values : iterable
             The positions, 5 to 12 as a rule. Numbers get a slider, and text gets a choice.
-        name : str
-            The starting position's file name under `figures/`.
+        name, alt, source
+            As for `show`. The file holds the starting position.
         label : str
             What the reader changes.
-        alt : str
-            What the figure shows, in a sentence.
         start : optional
             The position shown first, and in print: the first value, or the one nearest to this.
         format : str, optional
             How to write a number, such as ".0%".
-        source : str, optional
-            What to stamp on it, if it is not of this run's patients.
 
         Examples
         --------

@@ -17,10 +17,10 @@ PACKAGES = ("clinrep", "numpy", "scipy", "pandas", "scikit-learn", "statsmodels"
 
 def assemble(
     notebook: str,
-    parameters: dict[str, Any],
-    data: dict[str, Any],
+    parameters: dict[str, object],
+    data: dict[str, object],
     metrics: pd.DataFrame,
-    facts: dict[str, Any],
+    facts: dict[str, object],
 ) -> dict[str, Any]:
     """Return a run's results in plain JSON types, with null for what is not defined."""
     results = {
@@ -39,5 +39,5 @@ def _plain(value: Any) -> Any:
     return value.to_dict() if hasattr(value, "to_dict") else value.tolist()
 
 
-def write_results(folder: Path, results: dict[str, Any], files: dict[str, bytes]) -> None:
+def write_results(folder: Path, results: dict[str, object], files: dict[str, bytes]) -> None:
     deliver(files | {"results.json": to_json(results, indent=1) + b"\n"}, folder)

@@ -3,7 +3,6 @@
 from collections.abc import Iterable
 from copy import deepcopy
 from types import ModuleType
-from typing import Any
 
 from IPython import get_ipython
 from IPython.core.interactiveshell import ExecutionResult
@@ -16,9 +15,9 @@ REMEDY = "In JupyterLab, choose Run, then Run All Cells."
 class Session:
     """A notebook's variables, from its parameters cell on."""
 
-    def __init__(self, namespace: dict[str, Any]) -> None:
+    def __init__(self, namespace: dict[str, object]) -> None:
         self.namespace = namespace
-        self.parameters: dict[str, Any] | None = None
+        self.parameters: dict[str, object] | None = None
         self._before = set(namespace)
         self._interrupted: set[str] = set()
         self._shell = get_ipython()
@@ -39,7 +38,7 @@ class Session:
             del self.namespace[name]
         self._interrupted.clear()
 
-    def begin(self, parameters: dict[str, Any]) -> None:
+    def begin(self, parameters: dict[str, object]) -> None:
         self.namespace.update(parameters)
         self.parameters = deepcopy(parameters)
 

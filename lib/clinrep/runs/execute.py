@@ -67,7 +67,7 @@ def perform(job: Job, scratch: Path) -> Files:
 
 
 def execute(
-    notebook: nbformat.NotebookNode, parameters: Mapping[str, Any], scratch: Path | None = None
+    notebook: nbformat.NotebookNode, parameters: Mapping[str, object], scratch: Path | None = None
 ) -> nbformat.NotebookNode:
     """Return the notebook executed. With `scratch`, its kernel is that of `clinrep.runs.kernel`."""
     launcher = ["clinrep.runs.kernel", str(scratch), str(os.getpid())] if scratch else ["ipykernel_launcher"]

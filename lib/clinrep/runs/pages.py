@@ -50,7 +50,7 @@ def templates(*packages: str) -> Environment:
 
 @cache
 def _parser() -> MarkdownIt:
-    def formula(latex: str, options: dict[str, Any]) -> str:
+    def formula(latex: str, options: dict[str, object]) -> str:
         return to_mathml(latex, display="block" if options["display_mode"] else "inline")
 
     parser = MarkdownIt("commonmark").enable("table").use(anchors_plugin, max_level=4)
@@ -103,8 +103,8 @@ def _defined(html: str) -> Markup:
 
 
 def page_parts(
-    notebook: NotebookNode, link: Callable[[str], str] | None = None, **context: Any
-) -> dict[str, Any]:
+    notebook: NotebookNode, link: Callable[[str], str] | None = None, **context: object
+) -> dict[str, object]:
     """Return a page's title, contents and body.
 
     `link` gives the address of another notebook's page; without it such links become plain text.

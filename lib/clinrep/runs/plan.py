@@ -24,7 +24,7 @@ METRICS = (*MEASURES, "threshold")  # gbs records its cut-off too
 
 class SweepFile(BaseModel):
     notebook: str
-    parameters: dict[str, Any] = {}  # shared by every run
+    parameters: dict[str, object] = {}  # shared by every run
     runs: Annotated[list[dict[str, Any]], Field(min_length=1)] = [{}]  # each may have a `label`
     grid: dict[str, Annotated[list[Any], Field(min_length=1)]] = {}  # crossed with each other and `runs`
     metric: str | None = None  # the one to plot
@@ -32,7 +32,7 @@ class SweepFile(BaseModel):
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class Run(Job):
-    varied: dict[str, Any]  # the parameters that the sweep changes, as this run has them
+    varied: dict[str, object]  # the parameters that the sweep changes, as this run has them
     folder: str  # ends in a digest of all that decides the result, so a changed run is never taken as done
 
 

@@ -22,7 +22,7 @@ from clinrep.validation.engine import parallel_map
 from clinrep.validation.scorecard import COLUMNS
 
 
-def run_core(notebook: str, parameters: dict[str, Any]) -> dict[str, Any]:
+def run_core(notebook: str, parameters: dict[str, object]) -> dict[str, Any]:
     """Run a notebook's `core` cells in this process, and return what would be its results.json."""
     values = check(notebook, {"n_jobs": 1} | parameters)
     namespace: dict[str, Any] = {"__name__": "__main__"}
@@ -47,7 +47,7 @@ def read_recipe(name: str) -> dict[str, Any]:
     return yaml.safe_load(recipes[name].read_bytes())
 
 
-def run_recipe(recipe: dict[str, Any], seed: int) -> dict[str, Any]:
+def run_recipe(recipe: dict[str, Any], seed: int) -> dict[str, object]:
     """Return one run of a recipe, cut down to what a recording keeps."""
     results = run_core(recipe["notebook"], recipe.get("parameters", {}) | {"seed": seed})
     wanted = recipe.get("metrics")
@@ -63,7 +63,7 @@ def run_recipe(recipe: dict[str, Any], seed: int) -> dict[str, Any]:
     return json.loads(json.dumps(run), parse_float=lambda digits: float(f"{float(digits):.6g}"))
 
 
-def recording_text(runs: list[dict[str, Any]]) -> bytes:
+def recording_text(runs: list[dict[str, object]]) -> bytes:
     lines = ",\n".join(json.dumps(run, separators=(",", ":")) for run in runs)
     return f'{{"format":{FORMAT},"runs":[\n{lines}\n]}}\n'.encode()
 

@@ -4,7 +4,6 @@ import io
 import json
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any
 
 import pandas as pd
 
@@ -27,7 +26,7 @@ def write_summary(out: Path, runs: list[Run], failures: Mapping[Job, str], metri
     files = {
         TABLE: table.map(_as_spreadsheet_text).to_csv(index=False, lineterminator="\n").encode("utf-8-sig")
     }
-    about: dict[str, Any] = {"title": f"A sweep of {runs[0].notebook}", "runs": runs, "failures": failures}
+    about: dict[str, object] = {"title": f"A sweep of {runs[0].notebook}", "runs": runs, "failures": failures}
     if lines and (drawn := _draw(table, runs[0], metric)):
         files[PLOT], about["caption"] = drawn
     planned = {run.folder for run in runs}
@@ -36,9 +35,9 @@ def write_summary(out: Path, runs: list[Run], failures: Mapping[Job, str], metri
     deliver(files | {INDEX: templates().get_template("sweep.html").render(about).encode()}, out)
 
 
-def _lines(out: Path, run: Run) -> list[dict[str, Any]]:
+def _lines(out: Path, run: Run) -> list[dict[str, object]]:
     results = json.loads((out / "runs" / run.folder / "results.json").read_bytes())
-    about = {"run": run.label, "folder": f"runs/{run.folder}"}
+    about: dict[str, object] = {"run": run.label, "folder": f"runs/{run.folder}"}
     about |= {key: results["data"][key] for key in ("kind", "rows", "events")}
     for key, value in run.varied.items():
         taken = key in about or key in results["metrics"][0]

@@ -3,7 +3,7 @@
 import re
 import warnings
 from collections.abc import Hashable, Iterable, Mapping
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
@@ -84,7 +84,7 @@ class NetworkTables:
             answer = VariableElimination(self.to_pgmpy()).query([self.outcome], dict(findings))
         return float(answer.values[1])
 
-    def to_dict(self) -> dict[str, Any]:
+    def to_dict(self) -> dict[str, object]:
         """Describe the network for JSON. The last parent varies fastest, and lines never seen are None."""
         nodes = {}
         for node, counts in self.counts.items():
