@@ -4,11 +4,12 @@ import io
 import re
 import textwrap
 from collections.abc import Sequence
+from functools import lru_cache
 
 from matplotlib import rc_context
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
-from matplotlib.backends.backend_agg import FigureCanvasAgg
+from matplotlib.backends.backend_agg import FigureCanvasAgg, RendererAgg
 from matplotlib.figure import Figure
 from matplotlib.text import Text
 from matplotlib.transforms import Bbox
@@ -19,6 +20,14 @@ from clinrep.plots.style import GREY
 
 DPI = 160  # sharp on a phone and on a slide
 SCREEN_DPI = 100
+_renderer = lru_cache(4)(RendererAgg)
+
+
+class _Canvas(FigureCanvasAgg):
+    """Figures of one size share a renderer, which remembers the size of each word that it has measured."""
+
+    def get_renderer(self) -> RendererAgg:
+        return _renderer(*self.get_width_height(physical=True), self.figure.dpi)
 
 
 def pictures(figures: Sequence[Figure], stamp: str, alt: str) -> tuple[list[bytes], int]:
@@ -45,7 +54,7 @@ def _titles(ax: Axes) -> list[Text]:
 
 def _lay_out(figure: Figure, stamp: str, layouts: dict[str, list[Bbox]]) -> Bbox:
     """Place everything once, where saving would do it again and again. Return the inches that it fills."""
-    FigureCanvasAgg(figure)
+    _Canvas(figure)
     figure.set_dpi(DPI)
     for title in (title for ax in figure.axes for title in _titles(ax)):
         title.set_wrap(True)  # a long one would widen the picture, and so shrink its text
@@ -68,7 +77,9 @@ def _png(figure: Figure, box: Bbox, alt: str) -> bytes:
     drawn, file, about = io.BytesIO(), io.BytesIO(), PngInfo()
     figure.savefig(drawn, format="tiff", dpi=DPI, bbox_inches=box)  # uncompressed, so quick
     about.add_text("Description", alt)
-    # A palette makes the file a third of the size.
-    image = Image.open(drawn).convert("RGB").quantize(128, method=Image.Quantize.MAXCOVERAGE)
-    image.save(file, "png", pnginfo=about)
+    # A palette makes the file a third of the size. Every other pixel is enough to choose it.
+    image = Image.open(drawn).convert("RGB")
+    sample = image.resize((image.width // 2, image.height // 2), Image.Resampling.NEAREST)
+    palette = sample.quantize(128, method=Image.Quantize.MAXCOVERAGE)
+    image.quantize(palette=palette, dither=Image.Dither.NONE).save(file, "png", pnginfo=about)
     return file.getvalue()

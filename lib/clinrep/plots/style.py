@@ -37,6 +37,7 @@ def use_style() -> None:
         "ytick.major.size": 0,
         "xtick.major.pad": 5,
         "ytick.major.pad": 5,
+        "text.hinting": "no_hinting",  # quicker, and pictures are scaled to the screen anyway
         "text.parse_math": False,  # a column named "cost in $" is text
     }
     sizes = ("font.size", "axes.labelsize", "xtick.labelsize", "ytick.labelsize", "legend.fontsize")
