@@ -9,7 +9,7 @@ from collections.abc import Callable, Sequence
 from itertools import combinations
 
 import numpy as np
-from scipy.linalg import lapack
+from scipy.linalg import blas, lapack
 
 from clinrep.errors import InputError
 from clinrep.validation.folds import Split
@@ -115,13 +115,17 @@ class SVRFolds:
         np.exp(kernel.clip(-16, 0, out=kernel), out=kernel)
         kernel.flat[:: len(kernel) + 1] = 1 + 1 / stiffness
         factor, _ = lapack.spotrf(kernel.T, lower=True, overwrite_a=True, clean=False)
-        sums, _ = lapack.spotrs(factor, ones, lower=True)
-        shares = sums / sums.sum()
+        level = blas.strsv(factor, ones, lower=True)
+        level /= np.linalg.norm(level)
+        # Solving from the right, eight rows at a time, is half as quick again as LAPACK's spotrs.
+        folds = len(self.training)
+        block = np.zeros((folds + -folds % 8, len(points)), dtype=np.float32, order="F")
 
         def smooth(values: np.ndarray) -> np.ndarray:
-            weights = lapack.spotrs(factor, values[0].T, lower=True)[0].T
-            intercepts = values[0] @ shares  # not penalised
-            return values - (weights - intercepts[:, None] * sums) / stiffness
+            block[:folds] = values[0]
+            half = blas.strsm(1, factor, block, side=1, lower=True, trans_a=True)
+            half = blas.sger(-1, half @ level, level, a=half)  # the intercept is not penalised
+            return values - blas.strsm(1 / stiffness, factor, half, side=1, lower=True)[:folds]
 
         return smooth
 
