@@ -51,6 +51,8 @@ requirements: | $(UV)
 	$(COMPILE) --constraints requirements-test.txt -o requirements.txt
 
 $(UV):
+	@$(PYTHON) -c "import sys; sys.exit(sys.version_info < (3, 11) and \
+		'clinrep needs Python 3.11 or later. Name one, as in: make run PYTHON=python3.12')"
 	$(PYTHON) -m venv .venv
 	$(BIN)/python -m pip install --quiet "uv>=0.9"
 

@@ -21,6 +21,21 @@ app = typer.Typer(
 Out = Annotated[Path | None, typer.Option(metavar="DIR", help="Where to write.")]
 
 
+def _print_version(asked: bool) -> None:
+    if asked:
+        from importlib.metadata import version
+
+        print(f"clinrep {version('clinrep')}")
+        raise typer.Exit
+
+
+@app.callback()
+def options(
+    _: Annotated[bool, typer.Option("--version", callback=_print_version, help="Show the version.")] = False,
+) -> None:
+    pass
+
+
 @app.command(context_settings={"ignore_unknown_options": True})
 def run(
     words: Annotated[
@@ -112,7 +127,7 @@ def parameters(name: str) -> None:
     """List a notebook's parameters and their defaults."""
     from clinrep.lesson.parameters import parameters_cell
 
-    print(parameters_cell(name))
+    print(parameters_cell(name) or f"{name} has no parameters.")
 
 
 @app.command()
@@ -122,7 +137,7 @@ def lab(
         bool, typer.Option("--instructor", help="With plans, answers and quizzes.")
     ] = False,
 ) -> None:
-    """Copy the student's notebooks to DIR, keeping any you have edited, and open the first in JupyterLab."""
+    """Open your own copies of the notebooks in JupyterLab. Those in DIR that you have edited are kept."""
     from clinrep.runs.lab import open_lab
 
     open_lab(folder, instructor)
@@ -133,7 +148,7 @@ def fetch(
     names: Annotated[list[str] | None, typer.Argument(metavar="[NAME]...")] = None,
     all_years: Annotated[bool, typer.Option("--all-years", help="VAERS to 2019, not just to 2006.")] = False,
 ) -> None:
-    """Download the public data, to the folder that CLINREP_DATA names or else ~/clinrep-data."""
+    """Download the public data. It goes in the folder that CLINREP_DATA names, or else ~/clinrep-data."""
     from clinrep.locations import download_folder
     from clinrep.papers import PAPERS, downloads
 
@@ -168,7 +183,7 @@ def sweep(
 def course(
     out: Annotated[Path, typer.Option(metavar="DIR", help="Where to write.")] = Path("course"),
 ) -> None:
-    """Write the students' site and notebooks, and the instructor's pack."""
+    """Write the students' site and the instructor's pack."""
     from clinrep.course.build import build_course
 
     print(f"Open {build_course(out)}")
@@ -180,9 +195,11 @@ def record(
     out: Annotated[Path, typer.Option(metavar="DIR", help="Where to write.")] = Path("runs/recorded"),
     jobs: Annotated[int, typer.Option(min=1, help="Seeds to run at once.")] = 2,
 ) -> None:
-    """Recompute results that the lessons show as recorded, such as flu_public or flu_seeds."""
-    from clinrep.runs.recordings import make_recording
+    """Recompute the lessons' recorded results. NAME is a recipe, such as flu_public or flu_seeds."""
+    from clinrep.runs.recordings import make_recording, read_recipe
 
+    for name in names:  # a study is long, so a misspelt name must not wait its turn
+        read_recipe(name)
     for name in names:
         print(f"Wrote {make_recording(name, out, jobs)}")
 
