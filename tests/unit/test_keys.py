@@ -152,6 +152,58 @@ def test_repeated_rows_are_one_patient_unless_the_user_says_otherwise(screen, co
     assert screen(table, patient_id="none").patients.is_unique
 
 
+def keyless_visits(rng, count, traits):
+    table = people(rng, count).assign(**{f"item{n}": rng.random(count) < 0.3 for n in range(9)})
+    table = table.filter(regex=f"{traits}|died").loc[table.index.repeat(rng.integers(2, 7, count))]
+    return table.assign(sbp=rng.integers(100, 170, len(table)), crp=rng.lognormal(size=len(table)).round(1))
+
+
+def is_questioned(read):
+    return any("Patients seem to repeat" in problem for problem in read.problems)
+
+
+@pytest.mark.parametrize("shuffled", [False, True])
+@pytest.mark.parametrize(
+    ("count", "traits"), [(5000, "age|sex|height"), (5000, "age|sex"), (400, "age"), (400, "item")]
+)
+def test_visits_that_cannot_be_told_apart_are_questioned(screen, count, traits, shuffled):
+    table = keyless_visits(np.random.default_rng(count), count, traits)
+    table = table.sample(frac=1, random_state=0) if shuffled else table
+    table.columns = [name if name == "died" else f"v{place}" for place, name in enumerate(table)]
+    assert is_questioned(screen(table)) and is_questioned(
+        screen(table, predictors=list(table.filter(like="v")))
+    )
+    assert screen(table, patient_id="none").problems == []
+    assert screen(table.assign(who=table.index), patient_id="who").problems == []
+
+
+def test_a_few_copied_rows_do_not_hide_the_visits(screen):
+    table = keyless_visits(np.random.default_rng(0), 2000, "age|sex|height")
+    table = table.assign(pulse=np.random.default_rng(1).integers(50, 120, len(table)))
+    read = screen(pd.concat([table, table.sample(300, random_state=0)]))
+    assert "repeat each other" in read.notes[0] and is_questioned(read)
+
+
+def test_a_short_key_with_no_trait_beside_it_is_questioned(screen):
+    rng = np.random.default_rng(0)
+    key = rng.integers(150, size=900)
+    table = pd.DataFrame({"v1": key, "v2": rng.normal(size=900)})
+    table["level"] = rng.normal(size=150)[key] + rng.normal(size=900)
+    assert "'v1' agree on 'level'" in screen(table, "level").problems[0]
+    assert screen(table, "level", categories=["v1"]).problems == []
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_steps_curves_and_interactions_are_not_taken_for_patients(screen, seed):
+    rng = np.random.default_rng(seed)
+    table = people(rng, [100, 1000, 5000][seed % 3])
+    age, male = table["age"], table["sex"] == "Male"
+    risk = 2 * (age > 70) * male + ((table["height"] - 170) / 15) ** 2 + np.sin(age / 8)
+    risk += rng.logistic(size=len(table)) * [0.1, 1][seed % 2]
+    table["died"] = risk > risk.quantile(0.9) if seed < 8 else risk
+    assert screen(table.sort_values(list(rng.permutation(table.columns))[: seed % 4])).problems == []
+
+
 @pytest.mark.parametrize("rows", [60, 400, 3000])
 def test_chance_and_derived_columns_make_no_patients(screen, rows):
     rng = np.random.default_rng(rows)
@@ -164,7 +216,8 @@ def test_chance_and_derived_columns_make_no_patients(screen, rows):
     )
     rounded = table.assign(dbp=rng.normal(16, 4, rows).round() * 5).sort_values(["died", "sex", "dbp"])
     for other in narrow, rounded, derived, derived.sort_values("age"), sites, sites.sort_values("place"):
-        assert screen(other.rename(columns={"age": "v1"})).patients.is_unique
+        read = screen(other.rename(columns={"age": "v1"}))
+        assert read.patients.is_unique and not is_questioned(read)
 
 
 @pytest.mark.parametrize("data", ["simulated", "public"])
@@ -177,7 +230,8 @@ def test_the_kit_s_own_cohorts_keep_their_patients(screen, request, paper, data)
     table = pd.concat([cohort.X, cohort.groups, cohort.y], axis=1).head(10_000)
     table.columns = [f"v{place}" for place in range(table.shape[1])]
     expected = len(table) if cohort.groups is None else cohort.patients
-    assert screen(table, table.columns[-1]).patients.nunique() == expected
+    read = screen(table, table.columns[-1])
+    assert read.patients.nunique() == expected and not is_questioned(read)
 
 
 @pytest.mark.parametrize(

@@ -83,6 +83,8 @@ NOT_INPUTS = {
     "comments": [f"rang back after {row} minutes" for row in range(ROWS)],
     "child_first_name": rng.choice(["Ilsa", "Oren", "Tamsin"], ROWS),
     "Vorname": rng.choice(["Ilsa", "Oren", "Tamsin"], ROWS),
+    "called": np.resize([f"{first}{last}" for first in ("Il", "Or", "Ta", "Ko") for last in "aeiouy"], ROWS),
+    "v2": np.resize([chr(0x4E00 + 7 * code) for code in range(24)], ROWS),
     "chirurg": rng.choice(["Ilsa van Dam", "OKORO, ADA", "Li Wei", "José Núñez"], ROWS),
     "cost": rng.choice(10**6, ROWS, replace=False) + 10**6,
     "constant": 1,
@@ -224,13 +226,29 @@ def test_follow_up_time_is_questioned(load, name):
     with pytest.raises(InputError, match="end of follow-up.*does not handle censoring"):
         load({name: days})
     assert "censoring" in load({name: days}, predictors=["age", name]).notes[-1]
-    assert "stay_days" in load({"stay_days": days.max() - days, "prothrombin time": NOISE + 12}).X
+    assert (
+        "stay_days" in load({"stay_days": np.exp(1 + ILL + NOISE).round(), "prothrombin time": NOISE + 12}).X
+    )
 
 
 def test_follow_up_of_fixed_length_needs_no_heading(load):
     days = np.where(ILL | (NOISE > 1.3), rng.integers(365, size=ROWS), 365)
     with pytest.raises(InputError, match="'v7' looks like the time until 'ill'"):
         load({"v7": days})
+
+
+@pytest.mark.parametrize("event", ["Yes", "No"])
+def test_follow_up_with_staggered_entry_needs_no_heading(load, event):
+    own = np.random.default_rng(0)
+    until_event, until_closing = own.exponential(1500, 400), own.uniform(100, 2000, 400)
+    table = pd.DataFrame({"ill": np.where(until_event < until_closing, "Yes", "No")})
+    table["kidney"] = np.where(
+        table["ill"] == "Yes", own.normal(60, 15, 400), own.normal(80, 18, 400)
+    ).round()
+    table["marker"] = own.lognormal(4 + (table["ill"] == "No"), 1).round()
+    assert list(load(table=table, event=event).X) == ["kidney", "marker"]
+    with pytest.raises(InputError, match="'v7' looks like the time until 'ill'"):
+        load({"v7": np.minimum(until_event, until_closing).round()}, table=table, event=event)
 
 
 def test_a_dosing_log_is_refused_with_the_layout_needed(load):

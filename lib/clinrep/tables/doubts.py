@@ -91,7 +91,22 @@ def _is_follow_up(column: pd.Series, y: pd.Series) -> bool:
         return True
     auc = _auc(column, y)
     by_name = hints(column, headings.FOLLOW_UP) and abs(auc - 0.5) > 0.05
-    return by_name or (hints(column, headings.DURATION) and auc < 0.3)
+    if by_name or (hints(column, headings.DURATION) and auc < 0.3):
+        return True
+    # A marker may have this shape too, so a weak or reversed link counts only if the values could be days.
+    in_days = is_whole(column) and column.max() > 100
+    counts = column.groupby(y).count()
+    clear = abs(auc - 0.5) > max(0.07, (1 / counts).sum() ** 0.5)  # 3.5 standard errors
+    return clear and (auc < 0.3 or in_days) and _is_staggered(column, y == int(auc < 0.5))
+
+
+def _is_staggered(column: pd.Series, ended: pd.Series) -> bool:
+    """Whether events start near zero, while the others' values stop short, as at a study's closing date."""
+    if column.nunique() <= MANY or hints(column, headings.AGE):
+        return False
+    middle, high, top = column[~ended].quantile([0.5, 0.9, 0.98])
+    early = column[ended].quantile(0.05) < 0.15 * middle and column.min() < 0.07 * middle
+    return bool(early and 2 < top < 1.4 * high and (column == 0).mean() < 0.03)
 
 
 def _strength_alone(column: pd.Series, outcome: pd.Series) -> float:

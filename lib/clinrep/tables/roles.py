@@ -11,6 +11,7 @@ MANY = 20  # more values than a category usually has
 # An email address, a telephone number, or "Dr Rao"
 CONTACT = r"\S+@\S+\.\w+|\(?\d{3}\)?[-. ]\d{3}[-. ]\d{4}|(Dr|Mr|Mrs|Ms|Miss|Prof)\.? \p{Lu}.*"
 FULL_NAME = r"\p{Lu}[\pL'’.-]*,?( \p{Ll}{2,3}){0,2}( \p{Lu}[\pL'’.-]*){1,3}|\p{Lu}[\pL'’-]+,\p{Lu}\pL+"
+ONE_NAME = r"[\pL\pM'’-]{1,15}"  # any population has far more first names or surnames than `MANY`
 
 DATES = "dates: compute an age or an interval to use them"
 IDENTIFIERS = "identifiers"
@@ -61,6 +62,8 @@ def names_people(values: pd.Series) -> str | None:
     thing = hints(values, headings.THING)
     if hints(values, headings.PERSONAL) and not thing and set(values) != {"Yes", "No"}:
         return PEOPLE
+    if len(values) > MANY and not thing and values.str.fullmatch(ONE_NAME).mean() > 0.75:
+        return PERHAPS_PEOPLE
     if len(values) < (15 if thing else 3) or values.str.fullmatch(FULL_NAME).mean() < 0.75:
         return None
     # Never Smoker, Former Smoker and Current Smoker share a word, as do North Clinic and South Clinic.

@@ -9,7 +9,7 @@ from pandas.api.types import is_numeric_dtype
 from clinrep.cohort import Cohort, Column, Task
 from clinrep.errors import InputError, refuse, suggest
 from clinrep.gate import Gate
-from clinrep.tables import doubts, headings, inputs, keys, outcome, roles
+from clinrep.tables import doubts, headings, inputs, keys, outcome, roles, unkeyed
 from clinrep.tables.layout import as_text, name_rows, tidy
 from clinrep.tables.options import TableOptions
 from clinrep.tables.reading import Table
@@ -68,6 +68,8 @@ class Screening:
         self.events: dict[str, str] = {}
         self.targets = self._read_outcomes()
         self.X = self._read_inputs_like(like) if like else self._read_inputs()
+        for y in () if like or options.patient_id or table.record else self.targets:
+            self.problems += unkeyed.find(self.rows, self.X, y, self.patients, self.categories)
         # Naming the inputs answers a doubt, which then goes into the report.
         questions = doubts.find(
             self.X, self.targets, self.patients, self.gate if options.predictors else Gate()
