@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 from scipy import stats
-from scipy.linalg import block_diag, lapack
+from scipy.linalg import lapack
 from scipy.special import expit, logit
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.metrics import accuracy_score
@@ -58,10 +58,8 @@ class BivariateLogit(ClassifierMixin, BaseEstimator):
         )
         self.__dict__.pop("coef_", None)  # a failed refit must not leave the last fit usable
         inputs = self._checked_inputs(X, reset=True)
-        outcomes = _checked_outcomes(Y, len(inputs))
-        self.outcome_names_ = [str(name) for name in outcomes]
-        self.levels_ = np.sort([np.asarray(column.unique(), object) for _, column in outcomes.items()]).T
-        cells = cell_of(outcomes == self.levels_[1])
+        self.outcome_names_ = [str(name) for name in getattr(Y, "columns", ["y1", "y2"])]
+        cells, self.levels_ = _cells_and_levels(Y, len(inputs), self.outcome_names_)
         try:
             self._estimate(inputs, cells, self.penalty)
         except NoEstimateError:
@@ -132,9 +130,8 @@ class BivariateLogit(ClassifierMixin, BaseEstimator):
             self._refuse_unidentified(design, cells)
         ridge = penalty * np.append(np.tile(np.arange(len(design)) > 0, 2), 1)
         estimate, information, self.log_likelihood_, self.n_iter_ = _maximise(design, cells, ridge)
-        unscale = np.diag(np.append(1, 1 / spread))
-        unscale[0, 1:] = -centre / spread
-        unscale = block_diag(unscale, unscale, 1)
+        unscale, size = np.diag(np.concatenate([[1], 1 / spread, [1], 1 / spread, [1]])), len(design)
+        unscale[0, 1:size] = unscale[size, size + 1 : -1] = -centre / spread
         equations = (unscale @ estimate)[:-1].reshape(2, -1)
         self.intercept_, self.coef_ = equations[:, 0], equations[:, 1:]
         self.odds_ratio_, self.penalty_ = float(np.exp(estimate[-1])), penalty
@@ -152,21 +149,22 @@ class BivariateLogit(ClassifierMixin, BaseEstimator):
             raise NoEstimateError(f"These inputs are constant or repeat one another: {names}. {_REMEDY}")
 
 
-def _checked_outcomes(Y: ArrayLike, rows: int) -> pd.DataFrame:
+def _cells_and_levels(Y: ArrayLike, rows: int, names: list[str]) -> tuple[np.ndarray, np.ndarray]:
     if np.shape(Y) != (rows, 2):
         raise InputError(f"Y needs two columns and X's {rows} rows, but its shape is {np.shape(Y)}.")
-    outcomes = Y if isinstance(Y, pd.DataFrame) else pd.DataFrame(Y, columns=["y1", "y2"])
+    codes, levels = zip(*(pd.factorize(column, sort=True) for column in np.asarray(Y, object).T), strict=True)
     refuse(
         f"Outcome {name} must hold two values, such as 0 and 1, and no gaps. Recode it or drop those rows."
-        for name, column in outcomes.items()
-        if column.nunique() != 2 or column.isna().any()
+        for name, column in zip(names, codes, strict=True)
+        if (column.min(), column.max()) != (0, 1)  # a gap is -1
     )
-    return outcomes
+    return cell_of(np.transpose(codes)), np.transpose(levels)
 
 
-def _assemble(design: np.ndarray, gradients: np.ndarray, weights: np.ndarray) -> np.ndarray:
-    """Sum weight x gradient x gradient over cells and patients, by parameter."""
+def _assemble(design: np.ndarray, gradients: np.ndarray, weights: np.ndarray, bend: ArrayLike) -> np.ndarray:
+    """Sum weight x gradient x gradient over cells and patients, less each margin's `bend`, by parameter."""
     per_patient = np.einsum("icn,jcn->ijn", gradients * weights, gradients)
+    per_patient[[0, 1], [0, 1]] -= bend
     first, mixed, second = ((design * per_patient[pair]) @ design.T for pair in [(0, 0), (0, 1), (1, 1)])
     size = len(design)
     matrix = np.empty((2 * size + 1, 2 * size + 1))
@@ -196,16 +194,14 @@ def _maximise(
         gradients = log_gradients(table)
         own = gradients.reshape(3, -1)[:, picks]
         score = np.append(own[:2] @ design.T, own[2].sum()) - ridge * estimate
-        curvature = _assemble(design, gradients, observed - own[2] * _CONCORDANCE) + np.diag(ridge)
-        second_derivatives = own[:2] * (1 - 2 * PAIRS.T @ table)
-        for block, weights in zip((np.s_[:size], np.s_[size:-1]), second_derivatives, strict=True):
-            curvature[block, block] -= (design * weights) @ design.T
+        bend = own[:2] * (1 - 2 * PAIRS.T @ table)  # second derivatives
+        curvature = _assemble(design, gradients, observed - own[2] * _CONCORDANCE, bend) + np.diag(ridge)
         _, step, indefinite = lapack.dposv(curvature, score)
         # Separation flattens the likelihood while the estimates run on, so only a small step counts.
         settled = not indefinite and np.abs(step).max() < 1e-6
         flat = not indefinite and score @ step < _FLAT * patients * (step @ step)
         if settled or indefinite or flat:
-            information = _assemble(design, gradients, table) + np.diag(ridge)
+            information = _assemble(design, gradients, table, 0) + np.diag(ridge)
             if np.linalg.eigvalsh(information)[0] < _FLAT * patients:
                 break
             if settled:
