@@ -138,8 +138,14 @@ class Scorer:
         if members not in self._counted:
             rows, shape = self._uncommon_rows[members[-1]], [self.sizes[member] for member in members]
             cell = np.ravel_multi_index([self._codes[member].take(rows) for member in members], shape)
+            if len(members) > 1:  # most rows have the last member alone, and subtraction counts those too
+                others = np.flatnonzero(cell >= shape[-1])
+                rows, cell = rows[others], cell[others]
             in_cell = sparse.coo_array((self._weights[rows], (cell, rows)), (prod(shape), len(self._weights)))
-            counts = (in_cell @ self._has_state).reshape(*shape, -1)
+            counts = (in_cell @ self._has_state).reshape(prod(shape[:-1]), shape[-1], -1)
+            if len(members) > 1:
+                counts[0, 1:] = self._count(members[-1:])[1:] - counts[:, 1:].sum(axis=0)
+            counts = counts.reshape(*shape, -1)
             counts[..., 0, :] = self._count(members[:-1]) - counts.sum(axis=-2)
             if len(self._counted) > MOST_REMEMBERED:
                 self._counted.clear()

@@ -27,14 +27,15 @@ def markov_blanket(arcs: Iterable[Arc], target: Hashable) -> dict[Hashable, str]
 
 
 def probability_tables(counts: np.ndarray) -> np.ndarray:
-    """Turn counts (the node's states last) into its maximum-likelihood table and a smoothed one, stacked.
+    """Turn counts (..., parents' combinations, states) into a maximum-likelihood table and a smoothed one.
 
     Smoothing adds one imaginary row to each combination of parents, shared out as the node's states
     are overall. Combinations never seen are NaN in the first table.
     """
-    overall = counts.reshape(-1, counts.shape[-1]).sum(axis=0) + 0.5
+    overall = counts.sum(axis=-2, keepdims=True) + 0.5
+    shares = overall / overall.sum(axis=-1, keepdims=True)
     seen = counts.sum(axis=-1, keepdims=True)
-    return np.stack([counts / np.where(seen, seen, np.nan), (counts + overall / overall.sum()) / (seen + 1)])
+    return np.stack([counts / np.where(seen, seen, np.nan), (counts + shares) / (seen + 1)])
 
 
 def filled(tables: np.ndarray) -> np.ndarray:
@@ -159,10 +160,10 @@ class BayesNetClassifier(BinaryClassifier):
         members = [list(self.states_).index(member) for member in self.families_[node]]
         return np.asarray(np.ravel_multi_index(tuple(codes[members]), self._shape(node)))
 
-    def count(self, node: Hashable, cells: np.ndarray, weights: np.ndarray | None = None) -> np.ndarray:
-        """Count the rows in each cell of a node's table."""
+    def count(self, node: Hashable, cells: np.ndarray) -> np.ndarray:
+        """Count the rows in each cell of a node's table, which has a line for each combination of parents."""
         shape = self._shape(node)
-        return np.bincount(cells, weights, minlength=prod(shape)).reshape(shape)
+        return np.bincount(cells, minlength=prod(shape)).reshape(-1, shape[-1])
 
     def outcome_cells(self, codes: np.ndarray) -> dict[Hashable, np.ndarray]:
         """Return the rows' cells without and with the event, for each table that involves the outcome."""

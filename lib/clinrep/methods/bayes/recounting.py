@@ -48,20 +48,25 @@ def recount_folds(
     codes = network.encode(X)
     codes[0] = np.asarray(y) == network.classes_[1]
     patterns, which = distinct_rows(codes, [len(states) for states in network.states_.values()])
-    either, totals = network.outcome_cells(patterns), np.bincount(which)
-    actual = {node: network.cells(node, patterns) for node in either}
-    lines = []
+    either, distinct, lines = network.outcome_cells(patterns), patterns.shape[1], []
     for dealt in deal_folds(codes[0], folds, repeats, groups, seed):
-        by_fold = np.bincount(dealt * len(totals) + which, minlength=folds * len(totals)).reshape(folds, -1)
-        for held_out in by_fold:
-            training, tested = (totals - held_out).astype(float), np.flatnonzero(held_out)
-            if not 0 < (events := patterns[0, tested]).mean() < 1:
+        by_fold = np.bincount(dealt * distinct + which)
+        fold, tested = np.divmod(np.flatnonzero(by_fold), distinct)
+        rows, events = by_fold[by_fold > 0], patterns[0, tested]
+        tables, cells = [], []
+        for node in either:  # a table for each fold, laid end to end
+            table = network.tables_[node][0]
+            cells.append(fold * table.size + either[node].take(tested, axis=1))
+            held_out = np.bincount(np.where(events, cells[-1][1], cells[-1][0]), rows, folds * table.size)
+            held_out = held_out.reshape(folds, *table.shape)
+            tables.append(probability_tables(held_out.sum(axis=0) - held_out))
+        risk, undefined = posterior(tables, cells)
+        for part in (fold == number for number in range(folds)):
+            if not 0 < events[part].mean() < 1:
                 raise InputError(
                     f"Each of {folds} folds needs patients with the event and without, and there are too "
                     "few. Lower `folds`, or use more patients."
                 )
-            tables = [probability_tables(network.count(node, actual[node], training)) for node in actual]
-            risk, undefined = posterior(tables, [cells.take(tested, axis=1) for cells in either.values()])
-            measures = youden(events, risk, held_out[tested])
-            lines.append(measures | {"smoothed": held_out[tested] @ undefined})
+            measures = youden(events[part], risk[part], rows[part])
+            lines.append(measures | {"smoothed": rows[part] @ undefined[part]})
     return pd.DataFrame(lines)

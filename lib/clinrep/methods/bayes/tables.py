@@ -58,10 +58,10 @@ class NetworkTables:
         patient = pd.Series(patient_codes(codes.shape[1], groups))
         for node, state in zip(self.states, codes, strict=True):
             cells, size = network.cells(node, codes), len(self.states[node])
-            counts = people = network.count(node, cells).reshape(-1, size)
+            counts = people = network.count(node, cells)
             if groups is not None:
                 once = ~pd.MultiIndex.from_arrays([patient, cells]).duplicated()
-                people = network.count(node, cells[once]).reshape(-1, size)
+                people = network.count(node, cells[once])
             hidden = _lines_to_pool(people, [len(self.states[a]) for a in network.families_[node][:-1]], gate)
             in_pool = hidden[cells // size]
             enough = gate.allows(patient[in_pool].groupby(state[in_pool]).nunique())
