@@ -115,10 +115,12 @@ def levenberg_marquardt(objective: Objective, weights: np.ndarray) -> Steps:
     loss, gradient, _ = objective.evaluate(weights)
     damping, diagonal = np.full_like(loss, 1e-2), np.arange(weights.shape[1])
     least = 100 * np.finfo(weights.dtype).eps  # keeps the system solvable
+    better = np.ones(len(weights), dtype=bool)
     while True:
-        hessian = objective.gauss_newton(weights)
-        hessian[:, diagonal, diagonal] += damping[:, None]
-        hessian[:, diagonal, diagonal] *= 1 + least
+        if better.any():  # otherwise only the damping has changed
+            hessian = objective.gauss_newton(weights)
+            undamped = hessian[:, diagonal, diagonal]
+        hessian[:, diagonal, diagonal] = (undamped + damping[:, None]) * (1 + least)
         trial = weights - np.linalg.solve(hessian, gradient[..., None])[..., 0]
         there = objective.evaluate(trial)
         better = there.loss < loss

@@ -88,10 +88,13 @@ class PValueSelector(SelectorMixin, BaseEstimator):
             return True
 
         def add_strongest() -> bool:
-            fits = {i: least_squares(X[:, [*kept, i]], y) for i in usable if i not in kept}
-            # Ranked by residual, since tiny p-values all round to zero.
-            best = min(fits, key=lambda i: fits[i].ssr, default=None)
-            if best is None or (kept and not fits[best].pvalues[-1] < self.alpha):
+            if not (others := [i for i in usable if i not in kept]):
+                return False
+            # Ranked by what each would explain of the residual, since tiny p-values all round to zero.
+            basis = np.linalg.qr(with_intercept(X[:, kept])).Q
+            new = X[:, others] - basis @ (basis.T @ X[:, others])
+            best = others[np.argmax(((y - y.mean()) @ new) ** 2 / (new**2).sum(axis=0))]
+            if kept and not least_squares(X[:, [*kept, best]], y).pvalues[-1] < self.alpha:
                 return False
             kept.append(best)
             return True
