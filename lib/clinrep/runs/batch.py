@@ -17,7 +17,7 @@ from clinrep.lesson.parameters import check
 from clinrep.runs.execute import OUTPUTS, Job, perform
 from clinrep.runs.progress import Show, progress
 
-LONGEST_FIRST = ("tacrolimus", "legionella", "mi", "gbs", "flu")  # so that no core waits long at the end
+LONGEST_FIRST = ("tacrolimus", "legionella", "gbs", "mi", "flu")  # so that no core waits long at the end
 
 
 def run_together(

@@ -30,6 +30,8 @@ from clinrep.runs.pages import INSTRUCTOR_TAGS, report, without_tags
 OUTPUTS = ("notebook.ipynb", "report.html", "results.json")  # the last one marks a run as finished
 # Each process takes one core.
 ENVIRONMENT = {"PYTHONUTF8": "1", "OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
+# Linux would otherwise take back each large array's memory, and hand it out again page by page.
+ENVIRONMENT |= {"MALLOC_TOP_PAD_": str(2**26), "MALLOC_MMAP_THRESHOLD_": str(2**25)}
 
 
 @dataclass(frozen=True, eq=False, repr=False)
