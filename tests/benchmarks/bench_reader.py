@@ -9,6 +9,7 @@ import tempfile
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 
 from clinrep.lesson.example import simulate_export
 from clinrep.locations import download_folder
@@ -46,18 +47,36 @@ def wide_export(patients, seed):
     return table.assign(**tests)
 
 
+def awkward_exports(patients, seed):
+    """Yield the tables that gain least from examining each distinct value once."""
+    rng = np.random.default_rng(seed)
+    first, last = (
+        pd.Series(rng.choice(list("aeioubdklmnrst"), (patients, 7)).view("U7")[:, 0]) for _ in "12"
+    )
+    text = {
+        "name": last.str.title() + ", " + first.str.title(),
+        "note": 'Said "fine" to ' + first + ",\nthen left",
+    }
+    yield "names and quoted text", wide_export(patients, seed).iloc[:, :48].assign(**text)
+    yield "17-digit numbers", pd.DataFrame(rng.normal(size=(patients, 50))).add_prefix("x")
+
+
 def rows(scale, seed):
     if sys.platform == "win32":  # it has no `resource` module
         return
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "export.csv")
         wide_export(20_000 * scale, seed).to_csv(path, index=False)
-        jobs = [(*job, f"{20_000 * scale:,} × 50") for job in JOBS]
+        size = f"{20_000 * scale:,} × 50"
+        jobs = [(*job, size, path) for job in JOBS]
+        for kind, table in awkward_exports(20_000 * scale, seed):
+            table.to_csv(path := Path(folder, f"{kind}.csv"), index=False)
+            jobs += [(f"Read {kind}", tool, call, size, path) for _, tool, call in JOBS[:2]]
         if (vaers := download_folder() / "vaers").is_dir():
             last, reports = (1991, "two years") if scale == 1 else (2006, "17 years")
             call = f"from pathlib import Path; read_vaers([Path({str(vaers)!r})], range(1990, {last + 1}))"
-            jobs.append(("Read VAERS", "clinrep", call, reports))
-        for job, tool, call, size in jobs:
+            jobs.append(("Read VAERS", "clinrep", call, reports, vaers))
+        for job, tool, call, size, path in jobs:
             command = [sys.executable, "-c", MEASURE.format(call=call), path]
             seconds, megabytes = map(float, subprocess.check_output(command, text=True).split())
             yield {

@@ -14,7 +14,7 @@ import pyarrow as pa
 from pyarrow import csv as arrow_csv
 
 from clinrep.errors import InputError
-from clinrep.tables.layout import check_size
+from clinrep.tables.layout import check_size, matches
 
 MAX_LINE = 1_000_000  # bytes; Arrow is quickest in blocks of about this size
 
@@ -87,6 +87,9 @@ def _rows(text: str, delimiter: str, strict: bool = False) -> Any:
 
 
 def _check_quotations(text: str, delimiter: str) -> None:
+    cell = f' *"([^"]|"")*"| *([^" {delimiter}\r\n][^{delimiter}\r\n]*)?'
+    if matches(pd.Series([text]), f"(({cell})[{delimiter}\r\n])*")[0]:  # far quicker than finding the row
+        return
     row = 1
     try:
         for _ in _rows(text, delimiter, strict=True):

@@ -88,9 +88,17 @@ def find_table(cells: pd.DataFrame, lengths: pd.Series | None = None) -> tuple[p
 
 def _has_words(column: pd.Series) -> bool:
     """Whether a space or letter may occur. The bytes tell at a glance that most columns have none."""
-    chunks = pa.table({"cells": column.array})["cells"].chunks
-    held = (np.frombuffer(chunk.buffers()[2] or b"", np.uint8) for chunk in chunks)
+    held = (np.frombuffer(part, np.uint8) for part in _bytes(column))
     return any(part.size and not ord(" ") < part.min() <= part.max() < ord("A") for part in held)
+
+
+def only_figures(text: pd.Series) -> bool:
+    """Whether the bytes show at a glance that there is nothing but digits, points, minuses and exponents."""
+    return not any(bytes(part).translate(None, b"0123456789.-eE") for part in _bytes(text))
+
+
+def _bytes(text: pd.Series) -> list[pa.Buffer | bytes]:
+    return [chunk.buffers()[2] or b"" for chunk in pa.table({"cells": text.array})["cells"].chunks]
 
 
 def name_rows(rows: pd.Index) -> str:

@@ -12,7 +12,7 @@ import pandas as pd
 from clinrep.errors import InputError, refuse, suggest
 from clinrep.tables import redcap, values
 from clinrep.tables.formats import open_cells
-from clinrep.tables.layout import as_text, matches, tidy
+from clinrep.tables.layout import as_text, matches, only_figures, tidy
 from clinrep.tables.values import Column
 
 UNNAMED = "(row label)"
@@ -142,7 +142,7 @@ def _find_gaps(
         column.values = values.blank_gaps(column.values, codes)
         if labels := table.labels.get(name):
             column.values = _apply_labels(column.values.rename(name), labels, codes, table.notes)
-        if column.values.dtype != "str":
+        if column.values.dtype != "str" or only_figures(column.values):
             continue
         if (unanswered := values.unanswered(column.values)).any():
             table.notes.append(
@@ -172,6 +172,8 @@ def _usual_marks(text: pd.Series, evidence: set[str], delimiter: str | None, fro
     """Return the decimal marks that the rest of the file vouches for."""
     if delimiter == ";" or (delimiter in ("\t", "|") and evidence == {","}):
         return evidence if len(evidence) == 1 else set()
+    if "." in evidence and not from_redcap:
+        return {"."}
     commas = text.str.contains(",", regex=False).any()
     if commas and from_redcap:  # each field there chooses its own mark
         return set()

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from clinrep.errors import InputError
-from clinrep.tables.layout import as_text, matches, name_rows, tidy
+from clinrep.tables.layout import as_text, matches, name_rows, only_figures, tidy
 
 GAPS = ("", ".", "?", "na", "n/a", "nan", "null", "<na>", "unk", "nask", "asku", "navu")
 ERRORS = ("#n/a", "#null!", "#div/0!", "#value!", "#ref!", "#num!", "#name?")
@@ -105,7 +105,8 @@ def unanswered(text: pd.Series) -> np.ndarray:
 
 def holds_codes(text: pd.Series) -> bool:
     """Whether digits here are labels, such as 007, that reading as numbers would change."""
-    return bool(matches(text, r"0\d+|\d{16,}").any() and not matches(text, r"-?\d*[.,]\d+").any())
+    decimals = (matches(part, r"-?\d*[.,]\d+").any() for part in (text.iloc[:50], text))
+    return not any(decimals) and bool(matches(text, r"0\d+|\d{16,}").any())
 
 
 def decimal_marks(text: pd.Series) -> set[str]:
@@ -129,7 +130,7 @@ def to_numbers(column: Column, marks: set[str], usual: set[str]) -> pd.Series:
             "thousands. Remove any thousands separators, or store them as numbers in Excel."
         )
     mark = min(marks if len(marks) == 1 else usual or marks)
-    if mark == "," or not matches(text.dropna(), "[-.0-9eE]*").all():
+    if mark == "," or not only_figures(text):
         text = text.str.replace(f"[{',.'.replace(mark, '')}{SPACES}+]", "", regex=True)
         text = text.str.replace(",", ".").str.replace("−", "-")
     return text.astype("float64[pyarrow]").astype("float64")
