@@ -188,7 +188,7 @@ def _subtotals(body: pd.DataFrame) -> list[int]:
         if _has_words(column) and (ends := column.str.endswith(("otal", "OTAL"))).any():
             totals = column[ends]
             group = totals.str.replace(r"(?i) (sub-?)?total$", "", regex=True)
-            named = (group != totals) & group.isin(column.unique())
+            named = (group != totals) & group.isin(column[column.isin(group.unique())].unique())
             rows = body.loc[totals.index[named | matches(totals, "(?i)sub-?total|grand total")]]
             words = rows.apply(lambda cells: cells.str.contains(r"\pL") & ~matches(cells, NUMERAL))
             found += list(rows.index[(words.sum(axis=1) == 1) & (rows == "").any(axis=1)])

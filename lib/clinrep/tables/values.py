@@ -190,7 +190,7 @@ def _are_switches(values: pd.Series) -> bool:
 
 def unify_spellings(column: Column) -> pd.Series:
     """Give Yes, yes and Y one spelling, and likewise any values that differ only in their typing."""
-    text = column.values.dropna()
+    text = column.values.dropna().str.replace("\r\n", " ").str.replace("\n", " ")
     keys = text.str.lower().str.rstrip(".")
     if (odd := text.str.contains("[^ -~]|  ")).any():  # plain ASCII needs no more
         keys[odd], text[odd] = text[odd].map(_however_typed), text[odd].map(tidy)
