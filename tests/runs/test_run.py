@@ -3,11 +3,14 @@ import os
 import re
 import signal
 import sys
+from importlib.metadata import version
 
 import pytest
 from joblib import cpu_count
 
+from clinrep.cli import app
 from clinrep.errors import InputError, RunFailed
+from clinrep.runs import recordings
 from clinrep.runs.batch import run_notebook, run_notebooks
 
 needs_signals = pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals and terminals")
@@ -68,6 +71,17 @@ def test_a_mistake_exits_2_with_a_sentence_before_any_work(kit, words, message):
     assert (code, kit.seeds_started()) == (2, [])
     assert message in output and "Traceback" not in output
     assert not (kit.folder / "runs").exists()
+
+
+def test_a_misspelt_recording_is_refused_before_the_first_is_made(kit, monkeypatch):
+    monkeypatch.setattr(recordings, "make_recording", lambda *_: pytest.fail("It started."))
+    with pytest.raises(InputError, match="Did you mean 'gbs_seeds'"):
+        app(["record", "flu_seeds", "gbs_sedes"], standalone_mode=False)
+
+
+def test_the_help_is_whole_and_the_version_is_told(kit):
+    assert not re.search(r"(?m)\w\.\.\.$", kit.run("--help")[1])
+    assert kit.run("--version") == (0, f"clinrep {version('clinrep')}\n")
 
 
 def test_an_earlier_result_is_replaced_only_on_request_and_only_by_a_finished_run(kit):

@@ -83,14 +83,6 @@ def test_more_folds_than_the_commoner_outcome_can_fill_are_refused(folds):
         check_folds(cohort, make_folds(cohort.y, folds))
 
 
-def test_a_size_that_would_take_hours_is_refused():
-    cohort = flu.simulate(20_000)
-    splits = make_folds(cohort.y, 10, 2)
-    flu.check_size(cohort, splits, hidden_units=15, epochs=600)
-    with pytest.raises(InputError, match="about 140 networks on 20,000 rows"):
-        flu.check_size(cohort, splits, hidden_units=200, epochs=600)
-
-
 def test_fold_tests_skip_gaps_and_survive_equal_scores():
     assert list(fold_tests([50, 60, np.nan], [50, 60, 70])) == [1, 1, 1]
     assert fold_tests([50, np.nan], [40, 30]).isna().all()

@@ -214,7 +214,7 @@ def test_sizes_that_together_would_take_hours_are_refused():
     largest = {"restarts": 50, "folds": 20, "repeats": 20, "resamples": 500, "paper_repeats": 2000}
     for name, value in largest.items():
         refuse_if_too_long(cohort, check("gbs", {name: value}))
-    with pytest.raises(InputError, match="minutes, and the limit is 60"):
+    with pytest.raises(InputError, match="minutes on one core, and the limit is 60"):
         refuse_if_too_long(cohort, check("gbs", largest))
 
 

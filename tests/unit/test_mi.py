@@ -201,7 +201,7 @@ def test_the_odds_ratio_is_withheld_when_few_have_both_outcomes():
 
 def test_sizes_that_together_would_take_hours_are_refused():
     small, large = mi.simulate(), mi.simulate(12_000)
-    for given in [{"splits": 1000}, {"population": 10_000}, {"fitness": "trained"}]:
+    for given in [{"splits": 1000}, {"population": 10_000}, {"fitness": "trained", "generations": 50}]:
         refuse_if_too_long(small, check("mi", given))
         with pytest.raises(InputError, match="the limit is 60"):
             refuse_if_too_long(large, check("mi", given))

@@ -253,7 +253,7 @@ def test_a_lesson_that_would_take_hours_is_refused(many):
         tacrolimus.minutes_needed(tacrolimus.simulate(), usual) <= 3 < tacrolimus.minutes_needed(large, usual)
     )
     for change in ({"repeats": 50}, {"folds": 50}, {"search_rows": 4570}):
-        with pytest.raises(InputError, match="would take about"):
+        with pytest.raises(InputError, match="would take too long"):
             tacrolimus.minutes_needed(large, usual | change)
     with pytest.raises(InputError, match="10,000"):
         tacrolimus.minutes_needed(many, usual)

@@ -15,8 +15,6 @@ from clinrep.locations import DATA
 from clinrep.papers.audit import Check, Figures
 from clinrep.tables.options import TableOptions
 
-MOST_MINUTES = 60  # of one core: a lesson refuses parameters that would need more
-
 
 class Simulation(NamedTuple):
     """The arguments of every paper's simulator."""

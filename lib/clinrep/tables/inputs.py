@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from clinrep.errors import too_long
 from clinrep.gate import RARE, Gate
 from clinrep.tables.layout import as_text
 from clinrep.tables.roles import distinct
@@ -57,9 +58,8 @@ def count_weights(X: pd.DataFrame) -> int:
 def too_slow(X: pd.DataFrame) -> list[str]:
     """Return the refusal for a table on which even penalised regression would be slow, or nothing."""
     rows, weights = len(X), count_weights(X)
-    if weights <= 1000 and rows * weights <= 2e7 and rows * weights**2 <= 5e9:
-        return []
-    return [
-        f"{rows:,} rows by {weights:,} inputs (counting each level of a category) would take too long. "
-        "Name fewer `predictors`, or export a random sample of the patients."
-    ]
+    what, remedy = "This table", "Name fewer `predictors`, or export a random sample of the patients."
+    most_rows = int(min(2e7, 5e9 / max(weights, 1)) / max(weights, 1))
+    inputs = "inputs (counting each level of a category)"
+    too_wide = too_long(what, weights, "Name fewer `predictors`, or merge categories.", 1000, inputs)
+    return too_wide or too_long(f"{what}, with {weights:,} {inputs},", rows, remedy, most_rows, "rows")

@@ -8,6 +8,7 @@ from typing import Any, Self, TypeVar
 
 import numpy as np
 import pandas as pd
+from joblib import cpu_count
 from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator
 from sklearn.utils import _safe_indexing as take_rows
@@ -83,7 +84,8 @@ def parallel_map(
     [1, 2]
     """
     jobs = [delayed(_on_one_thread)(function, item) for item in items]
-    results = Parallel(n_jobs=n_jobs, return_as="generator")(jobs)
+    workers = min(n_jobs, cpu_count())  # more would gain nothing, and each takes memory
+    results = Parallel(n_jobs=workers, return_as="generator")(jobs)
     stream = sys.stdout if "ipykernel" in sys.modules else None  # Jupyter leaves a red box for stderr
     return list(tqdm(results, desc=label, total=len(jobs), delay=1, leave=False, file=stream))
 

@@ -1,22 +1,26 @@
 """The table behind a report, as the notebook's parameters describe it."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from typing import Any
 
 import pandas as pd
 
 from clinrep.cohort import Cohort
-from clinrep.errors import InputError
+from clinrep.errors import InputError, refuse, too_long
 from clinrep.lesson.example import EXAMPLE
 from clinrep.lesson.lesson import Lesson
 from clinrep.methods.bands import GAP, Bands
+from clinrep.methods.svr.selection import MOST_ROWS
 from clinrep.tables import headings, holdout
-from clinrep.tables.inputs import too_slow
+from clinrep.tables.inputs import count_weights, too_slow
 from clinrep.tables.options import TableOptions
 from clinrep.tables.reading import Table, inspect_table
 from clinrep.tables.screening import Screening
 from clinrep.validation.folds import Split
 
 MOST_LEVELS = 12
+MOST_PREDICTIONS = 10_000_000  # rows times repeats: each model's are kept in memory
 
 
 @dataclass(frozen=True, repr=False)
@@ -45,8 +49,9 @@ def load_table(lesson: Lesson) -> OwnTable:
     read.problems += too_slow(read.X)
     labels = subgroup_labels(read, lesson.parameters["subgroups"])
     cohort = as_cohort(read, lesson)
-    if site:
-        sites, splits = holdout.leave_each_out(read, site)
+    sites, splits = holdout.leave_each_out(read, site) if site else (None, [])
+    refuse_if_too_long(cohort, lesson.parameters, len(splits))
+    if sites is not None:
         return OwnTable(cohort, labels, sites=as_label(sites, read), site_splits=splits)
     if not rule and not external:
         return OwnTable(cohort, labels)
@@ -55,6 +60,22 @@ def load_table(lesson: Lesson) -> OwnTable:
         return OwnTable(cohort, labels, as_cohort(others, lesson))
     except InputError as error:
         raise InputError(f"In the `{'hold_out' if rule else 'external'}` rows: {error}") from None
+
+
+def refuse_if_too_long(cohort: Cohort, parameters: Mapping[str, Any], sites: int = 0) -> None:
+    """Refuse parameters that together would need over an hour of one core, by a rule fitted to timings."""
+    rows, inputs, folds = len(cohort), count_weights(cohort.X), parameters["folds"]
+    every_model = 0.4 + 0.015 * inputs + 3e-6 * rows * (inputs + 20)
+    if cohort.task == "continuous" and rows <= min(parameters["kernel_rows"], MOST_ROWS):
+        every_model += 5e-7 * rows**2
+    one_model = folds + sites + (parameters["resamples"] or 20)  # these refit little but the chosen one
+    seconds = every_model * (folds * parameters["repeats"] + one_model / 3)
+    remedy = "Lower `folds`, `repeats` or `resamples`, or use fewer rows, inputs or sites."
+    most_repeats = MOST_PREDICTIONS // rows
+    refuse(
+        too_long("This run", seconds / 60, remedy)
+        or too_long("This run", parameters["repeats"], "Lower `repeats`.", most_repeats, "rounds of folds")
+    )
 
 
 def open_table(lesson: Lesson) -> tuple[Table, TableOptions]:

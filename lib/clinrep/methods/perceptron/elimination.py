@@ -11,8 +11,9 @@ from scipy.stats import rankdata
 from threadpoolctl import threadpool_limits
 
 from clinrep.cohort import patient_codes
-from clinrep.errors import InputError, refuse
+from clinrep.errors import FIT_MINUTES, InputError, refuse, too_long
 from clinrep.methods.binary import BinaryClassifier
+from clinrep.methods.perceptron.cost import stack_minutes
 from clinrep.methods.perceptron.network import Architecture, Objective, generator
 from clinrep.methods.perceptron.trainers import train
 from clinrep.methods.search.subsets import search_subsets
@@ -20,7 +21,6 @@ from clinrep.methods.search.subsets import search_subsets
 GROUPS = 4
 JOBS = ("training", "validation", "test")
 VALIDATION = JOBS.index("validation")
-MOST_WORK = 5e10  # networks × rows × hidden units × iterations: a few minutes of one core
 
 
 def deal(y: ArrayLike, groups: ArrayLike | None = None) -> np.ndarray:
@@ -153,11 +153,9 @@ class RotatedNetworks(BinaryClassifier):
                 f"{len(y)} rows being fitted, with {self.n_features_in_} feature(s), have too few. "
                 "Use more patients."
             )
-        if self.n_networks_ * len(y) * self.hidden * self.max_iter > MOST_WORK:
-            raise InputError(
-                f"Training {self.n_networks_:,} networks on {len(y):,} rows would take too long. "
-                "Lower `starts`, `hidden` or the iterations (`max_iter`), or use fewer inputs."
-            )
+        minutes = stack_minutes(self.n_networks_, len(y), self.n_features_in_, self.hidden, self.max_iter)
+        remedy = "Lower `starts`, `hidden` or `max_iter`, or use fewer inputs."
+        refuse(too_long("This search", minutes, remedy, FIT_MINUTES))
 
 
 class Search(NamedTuple):

@@ -13,15 +13,13 @@ from sklearn.preprocessing import label_binarize
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from clinrep.errors import InputError
+from clinrep.errors import FIT_MINUTES, InputError, refuse, too_long
 from clinrep.methods.perceptron import Perceptron, hold_out
+from clinrep.methods.perceptron.cost import judging_minutes, training_minutes
 from clinrep.methods.perceptron.network import Architecture, Objective, generator
-from clinrep.methods.perceptron.trainers import WITH_MATRIX, train
+from clinrep.methods.perceptron.trainers import train
 from clinrep.methods.search.genetic import GeneticSearch
 
-_MOST_WORK = 1e9  # rows x weights squared, the cost of a step: about a tenth of a second
-_MOST_EVOLUTION = 2e11  # candidates x rows x weights: about a minute and a half
-_TRAINING = 500  # what training a candidate costs, against judging it as it stands
 _Rows = tuple[np.ndarray, np.ndarray]
 
 
@@ -76,12 +74,10 @@ class ChosenNetwork(_NetworkSearch):
         if not len(self.sizes):
             raise InputError("sizes must hold at least one number of hidden units.")
         inputs, outcomes = validate_data(self, X, y, multi_output=True)
-        weights = Architecture(inputs.shape[1], max(self.sizes), np.size(outcomes[0])).n_weights
-        if self.network.trainer in WITH_MATRIX and len(inputs) * weights**2 > _MOST_WORK:
-            raise InputError(
-                f"{len(inputs):,} rows and {weights:,} weights would take too long for the trainer "
-                f"{self.network.trainer!r}. Use fewer hidden units or inputs, or another trainer."
-            )
+        shapes = (Architecture(inputs.shape[1], size, np.size(outcomes[0])) for size in self.sizes)
+        minutes = sum(_training_minutes(self.network, len(inputs), shape) for shape in shapes)
+        remedy = "Use fewer hidden units or inputs, or another trainer."
+        refuse(too_long("This search", minutes, remedy, FIT_MINUTES))
         learning, stopping, _ = _keep_back(self.network, inputs, outcomes, groups)
         sized = (clone(self.network).set_params(hidden=size) for size in self.sizes)
         networks = {network.hidden: network.fit(*learning, validation=stopping) for network in sized}
@@ -139,13 +135,11 @@ class HybridNetwork(_NetworkSearch):
         fitted = clone(self.network).fit(inputs, outcomes, groups)
         plain: Perceptron = getattr(fitted, "network_", fitted)
         shape = plain.architecture_
-        candidates = self.search.population * self.search.generations
-        cost = len(inputs) * shape.n_weights * (_TRAINING if self.fitness == "trained" else 1)
-        if candidates * cost > _MOST_EVOLUTION:
-            raise InputError(
-                f"{candidates:,} candidates would take too long here. Keep population times generations "
-                f"under {_MOST_EVOLUTION / cost:,.0f}."
-            )
+        each = judging_minutes(len(inputs), shape.n_weights)
+        if self.fitness == "trained":
+            each = _training_minutes(plain, len(inputs), shape)
+        minutes = each * self.search.population * self.search.generations
+        refuse(too_long("This search", minutes, "Lower `population` or `generations`.", FIT_MINUTES))
         # Patients kept for early stopping stay out of the fitness too, or they could not detect overfitting.
         learning, stopping, rng = _keep_back(plain, inputs, outcomes, groups)
 
@@ -181,6 +175,11 @@ class HybridNetwork(_NetworkSearch):
         untrained = deepcopy(self)
         untrained.network_.weights_ = self.fittest_
         return untrained
+
+
+def _training_minutes(network: Perceptron, rows: int, shape: Architecture) -> float:
+    patience = network.patience if network.validation_fraction else network.max_iter
+    return training_minutes(rows, shape.n_weights, network.trainer, network.max_iter, patience)
 
 
 def _keep_back(

@@ -12,7 +12,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from clinrep.errors import InputError
+from clinrep.errors import InputError, refuse
+from clinrep.methods.perceptron.cost import WITH_MATRIX, too_many_weights
 from clinrep.methods.perceptron.network import Objective
 
 Steps = Iterator[tuple[np.ndarray, np.ndarray]]
@@ -141,8 +142,6 @@ TRAINERS: dict[str, Callable[..., Steps]] = {
     "lm": levenberg_marquardt,
 }
 WITH_LEARNING_RATE = ("gd", "gda", "momentum")
-WITH_MATRIX = ("bfgs", "lm")
-MOST_MATRIX_WEIGHTS = 3000
 
 
 class Training(NamedTuple):
@@ -173,8 +172,7 @@ def train(
     count, size = weights.shape
     if trainer not in TRAINERS:
         raise InputError(f"There is no trainer {trainer!r}. Choose from {', '.join(TRAINERS)}.")
-    if trainer in WITH_MATRIX and size > MOST_MATRIX_WEIGHTS:
-        raise InputError(f"{size:,} weights are too many for {trainer!r}. Use fewer inputs or hidden units.")
+    refuse(too_many_weights(trainer, size))
     options = {"rate": float(learning_rate)} if trainer in WITH_LEARNING_RATE else {}
     weights = (weights if in_use is None else weights * in_use).astype(objective.design.dtype)
     loss, checked = np.full((2, count, max_iter + 1), np.nan, weights.dtype)

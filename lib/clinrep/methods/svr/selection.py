@@ -12,7 +12,7 @@ from sklearn.svm import SVR
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from clinrep.errors import InputError
+from clinrep.errors import FIT_MINUTES, InputError, refuse, too_long
 from clinrep.methods.search.pattern import pattern_search
 from clinrep.methods.search.subsets import PROCEDURES, SharedScores, search_subsets
 from clinrep.methods.svr.folds import SVRFolds
@@ -21,7 +21,6 @@ from clinrep.validation.folds import make_folds
 TUNING_DOUBLINGS = (-7, 3)  # how far pattern search may take each setting from its rule of thumb
 MOST_ROWS = 10_000  # for libsvm's final fit
 FEWEST_SEARCH_ROWS = 20
-MOST_SECONDS = 600  # for one search; on the paper's 457 rows and 35 inputs, it takes about 4
 
 
 def rules_of_thumb(X: np.ndarray, y: np.ndarray) -> dict[str, float]:
@@ -55,13 +54,10 @@ class _SVRSearch(BaseEstimator):
     def _deal(self, X: np.ndarray, y: np.ndarray, groups: ArrayLike | None, effort: int = 1) -> SVRFolds:
         if self.search_rows < FEWEST_SEARCH_ROWS:
             raise InputError(f"`search_rows` must be at least {FEWEST_SEARCH_ROWS}.")
-        if len(y) > MOST_ROWS:
-            raise InputError(f"`X` has {len(y):,} rows, and the limit is {MOST_ROWS:,}. Use a sample.")
+        refuse(too_long("This fit", len(y), "Use a sample.", MOST_ROWS, "rows"))
         seconds = search_seconds(*X.shape, kernel=self.kernel, folds=self.folds, search_rows=self.search_rows)
-        if seconds > MOST_SECONDS:
-            raise InputError(
-                "This search would take too long. Lower `search_rows`, or give `X` fewer columns."
-            )
+        remedy = "Lower `search_rows`, or give `X` fewer columns."
+        refuse(too_long("This search", seconds / 60, remedy, FIT_MINUTES))
         rows = np.sort(np.random.default_rng(self.random_state).permutation(len(y))[: self.search_rows])
         groups = None if groups is None else np.asarray(groups)[rows]
         patients = len(rows) if groups is None else len(np.unique(groups))

@@ -2,10 +2,9 @@
 
 from clinrep.papers.flu import plots
 from clinrep.papers.flu.audit import checks
+from clinrep.papers.flu.limits import check_folds, refuse_if_too_long
 from clinrep.papers.flu.patients import public, simulate
 from clinrep.papers.flu.tables import (
-    check_folds,
-    check_size,
     choices,
     error_rates,
     fit_statistics,

@@ -9,36 +9,13 @@ from scipy import stats
 from sklearn.pipeline import Pipeline
 
 from clinrep.cohort import Cohort
-from clinrep.errors import InputError
 from clinrep.methods.comparators import prepare
 from clinrep.methods.regression.forward_logistic import ForwardLogistic
 from clinrep.papers.audit import Figures
 from clinrep.validation.engine import Validation
-from clinrep.validation.folds import Split
 from clinrep.validation.scorecard import p_text
 
 TESTS = ["Mann-Whitney", "paired Wilcoxon", "corrected t-test"]
-MOST_WORK = 5e12  # networks × rows × weights × epochs: about an hour of one core
-
-
-def check_folds(cohort: Cohort, splits: Sequence[Split]) -> None:
-    """Refuse folds so small that none has an average hit rate, and a stopping set too small to show."""
-    if cohort.patients < 5 * cohort.min_count:
-        raise InputError(f"The network stops on a fifth of the patients, so it needs {5 * cohort.min_count}.")
-    unmixed = all(cohort.y.iloc[test].nunique() < 2 for _, test in splits)
-    if unmixed or len(splits) > cohort.y.value_counts().max():  # beyond that, a mixed fold is down to luck
-        raise InputError("Too few folds hold patients both with and without the outcome. Use fewer `folds`.")
-
-
-def check_size(cohort: Cohort, splits: Sequence[Split], hidden_units: int, epochs: int) -> None:
-    """Refuse a lesson whose networks could take hours to train."""
-    one_round = len(cohort) / np.mean([len(test) for _, test in splits])
-    networks = len(splits) + 8 * one_round + 40  # the other deals and experiments, and the refits
-    if networks * cohort.X.size * hidden_units * epochs > MOST_WORK:
-        raise InputError(
-            f"Training about {networks:,.0f} networks on {len(cohort):,} rows could take hours. "
-            "Lower `epochs`, `hidden_units`, `folds` or `repeats`, or use fewer rows or inputs."
-        )
 
 
 def hit_rates(validation: Validation) -> pd.DataFrame:

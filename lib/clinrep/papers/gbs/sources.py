@@ -8,12 +8,12 @@ from typing import Any
 import pandas as pd
 
 from clinrep.cohort import Cohort, Kind
-from clinrep.errors import InputError, refuse, suggest
+from clinrep.errors import InputError, refuse, suggest, too_long
 from clinrep.methods.bayes.terms import is_term
 from clinrep.papers.gbs import patients
 from clinrep.papers.gbs.audit import checks
 from clinrep.papers.gbs.vaers import FILE_NAME, Reports, find_files, read_vaers
-from clinrep.papers.paper import MOST_MINUTES, Paper, Simulation, Source
+from clinrep.papers.paper import Paper, Simulation, Source
 
 PAPER = Paper("gbs", "binary", patients.simulate, patients.public, checks, Simulation(79_165, 0, 1.0, 1.0))
 MOST_INPUTS = 300  # the search slows with the cube of this
@@ -60,11 +60,8 @@ def load_study(
     if source.data == "simulated":
         european = source.simulation._replace(patients=12_495)
         study = Study(study.cohort, patients.simulate(*european, region="European"))
-    if (inputs := _inputs_offered(study.cohort, most_terms)) > MOST_INPUTS:
-        raise InputError(
-            f"A search over {inputs} inputs would be too slow; the limit is {MOST_INPUTS}. "
-            "Lower `top_terms` and `more_terms`, or name fewer `predictors`."
-        )
+    remedy = "Lower `top_terms` and `more_terms`, or name fewer `predictors`."
+    refuse(too_long("The search", _inputs_offered(study.cohort, most_terms), remedy, MOST_INPUTS, "inputs"))
     later = study.external and source.shuffled_if_asked(study.external)
     return Study(source.shuffled_if_asked(study.cohort), later, study.flow)
 
@@ -82,11 +79,8 @@ def refuse_if_too_long(cohort: Cohort, parameters: Mapping[str, Any]) -> None:
     for terms, count in [("top_terms", fits + parameters["resamples"]), ("more_terms", fits)]:
         search = 0.1 * (_inputs_offered(cohort, parameters[terms]) / 50) ** 1.6 * (1 + rows / 40_000)
         seconds += count * (search * (1 + parameters["restarts"]) + 1e-7 * rows * columns)
-    if seconds > 60 * MOST_MINUTES:
-        raise InputError(
-            f"This run would take about {seconds / 60:,.0f} minutes, and the limit is {MOST_MINUTES}. "
-            "Lower `restarts`, `folds`, `repeats`, `resamples`, `top_terms` or `more_terms`."
-        )
+    remedy = "Lower `restarts`, `folds`, `repeats`, `resamples`, `top_terms` or `more_terms`."
+    refuse(too_long("This run", seconds / 60, remedy))
 
 
 def background_inputs(X: pd.DataFrame, named: Sequence[str] | None) -> list[str]:

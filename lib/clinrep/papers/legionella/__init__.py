@@ -2,6 +2,7 @@
 
 from clinrep.papers.legionella import plots, tables
 from clinrep.papers.legionella.audit import checks
+from clinrep.papers.legionella.limits import refuse_if_too_long
 from clinrep.papers.legionella.patients import public, simulate, true_inputs
 from clinrep.papers.paper import Paper, Simulation
 from clinrep.validation.scorecard import p_text

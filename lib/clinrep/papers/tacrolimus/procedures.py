@@ -8,10 +8,9 @@ import pandas as pd
 from sklearn.pipeline import Pipeline
 
 from clinrep.cohort import Cohort
-from clinrep.errors import InputError
+from clinrep.errors import FIT_MINUTES, refuse, too_long
 from clinrep.methods.comparators import encode
-from clinrep.methods.svr.selection import MOST_ROWS, MOST_SECONDS, search_seconds
-from clinrep.papers.paper import MOST_MINUTES
+from clinrep.methods.svr.selection import MOST_ROWS, search_seconds
 from clinrep.validation.engine import parallel_map
 from clinrep.validation.folds import fit_model
 
@@ -32,16 +31,14 @@ def fit_each(
 def minutes_needed(cohort: Cohort, parameters: Mapping[str, Any]) -> int:
     """Return roughly how long the lesson's searches take on one core, or refuse if that is too long."""
     rows, inputs = encode(cohort.X).shape
-    if rows > MOST_ROWS:
-        raise InputError(f"{rows:,} rows are too many: the limit is {MOST_ROWS:,}. Use fewer patients.")
+    refuse(too_long("This run", rows, "Use fewer patients.", MOST_ROWS, "rows"))
     size = {name: parameters[name] for name in ("folds", "search_rows")}
     kernels = ["linear", "linear"] + ["rbf"] * parameters["with_rbf"]  # Part 2 repeats the linear search
     seconds = [search_seconds(rows, inputs, kernel=kernel, **size) for kernel in kernels]
     minutes = int(np.ceil(sum(seconds) * (parameters["folds"] * parameters["repeats"] + 2) / 60))
-    if minutes > MOST_MINUTES or max(seconds) > MOST_SECONDS:
-        raise InputError(
-            f"Searching {inputs} inputs on {rows:,} rows would take about {minutes:,} minutes. The limit is "
-            f"{MOST_MINUTES}, and {MOST_SECONDS // 60} for one search. Lower `search_rows`, `folds` or "
-            "`repeats`, name fewer `predictors`, or set `with_rbf` to False."
-        )
+    remedy = "Lower `search_rows`, `folds` or `repeats`, name fewer `predictors`, or set `with_rbf` to False."
+    refuse(
+        too_long("This run", minutes, remedy)
+        or too_long("One search", max(seconds) / 60, remedy, FIT_MINUTES)
+    )
     return minutes
