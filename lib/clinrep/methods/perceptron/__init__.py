@@ -106,8 +106,9 @@ class Perceptron(ClassifierMixin, BaseEstimator):
         best = np.argmin((check or objective).loss(result.weights))
         self.weights_, self.best_iteration_ = result.weights[best], int(result.kept_iteration[best])
         curves = {"training": result.loss, "validation": result.validation_loss}
-        history = {name: losses[best] for name, losses in curves.items() if losses is not None}
-        self.history_ = pd.DataFrame(history).dropna().rename_axis("iteration")
+        steps = np.flatnonzero(~np.isnan(result.loss[best]))
+        history = {name: losses[best, steps] for name, losses in curves.items() if losses is not None}
+        self.history_ = pd.DataFrame(history, pd.Index(steps, name="iteration"))
         self.n_iter_ = len(self.history_) - 1
         return self
 

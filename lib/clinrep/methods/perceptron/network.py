@@ -6,7 +6,7 @@ of one matrix product with the data, which is what makes thousands of tiny netwo
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, reduce
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -151,13 +151,16 @@ class Objective:
     def gauss_newton(self, weights: np.ndarray, block: int = 512) -> np.ndarray:
         """Return the approximate Hessians, summed over blocks of rows to bound the Jacobian's size."""
         count, size = weights.shape
-        hessian = np.tile(2 * self.decay * np.eye(size, dtype=weights.dtype), (count, 1, 1))
-        for start in range(0, len(self.design), block):
+
+        def from_row(start: int) -> np.ndarray:
             rows = slice(start, start + block)
             jacobian, logits = self.jacobian(weights, rows)
             jacobian *= np.sqrt(self._output_terms(logits, rows)[2])[..., None]
             flat = jacobian.reshape(count, -1, size)
-            hessian += flat.mT @ flat
+            return flat.mT @ flat
+
+        hessian = reduce(np.add, map(from_row, range(0, len(self.design), block)))
+        np.einsum("nii->ni", hessian)[...] += 2 * self.decay  # a view of the diagonals
         return hessian
 
     def _output_terms(self, logits: np.ndarray, rows: slice = slice(None)) -> tuple[np.ndarray, ...]:

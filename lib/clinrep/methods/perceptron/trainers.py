@@ -11,6 +11,7 @@ from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
+from scipy.linalg import lapack
 
 from clinrep.errors import InputError, refuse
 from clinrep.methods.perceptron.cost import WITH_MATRIX, too_many_weights
@@ -122,7 +123,7 @@ def levenberg_marquardt(objective: Objective, weights: np.ndarray) -> Steps:
             hessian = objective.gauss_newton(weights)
             undamped = hessian[:, diagonal, diagonal]
         hessian[:, diagonal, diagonal] = (undamped + damping[:, None]) * (1 + least)
-        trial = weights - np.linalg.solve(hessian, gradient[..., None])[..., 0]
+        trial = weights - np.array(list(map(_solve, hessian, gradient)), weights.dtype)
         there = objective.evaluate(trial)
         better = there.loss < loss
         weights, loss, gradient = _keep(better, (trial, *there[:2]), (weights, loss, gradient))
@@ -241,6 +242,12 @@ def _descend(objective: Objective, weights: np.ndarray, next_direction: Directio
         )
         radius = np.where(better, 2 * radius, scale * length / 4).clip(1e-10, LONGEST_STEP)
         yield weights, loss
+
+
+def _solve(matrix: np.ndarray, vector: np.ndarray) -> np.ndarray:
+    """Cholesky's way takes half the time, but rounding can leave a matrix that it refuses."""
+    _, solution, refused = lapack.dposv(matrix.T, vector, lower=True)
+    return np.linalg.solve(matrix, vector) if refused else solution
 
 
 def _downhill(direction: np.ndarray, gradient: np.ndarray) -> np.ndarray:

@@ -157,7 +157,10 @@ class TunedSVR(RegressorMixin, _SVRSearch):
 
     def predict(self, X: ArrayLike) -> np.ndarray:
         check_is_fitted(self)
-        return self.svr_.predict(validate_data(self, X, reset=False))
+        inputs = validate_data(self, X, reset=False)
+        if self.kernel == "linear":  # libsvm would visit every support vector for every row
+            return inputs @ self.svr_.coef_[0] + self.svr_.intercept_
+        return self.svr_.predict(inputs)
 
     def settled(self) -> SVR:
         """Return an unfitted model that keeps the settings found."""
