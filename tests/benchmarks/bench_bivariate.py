@@ -26,7 +26,7 @@ cat(sum(used[1:2]) / repeats, format(logLik(fit), digits = 15))
 
 
 def rows(scale: int, seed: int) -> Iterable[dict]:
-    patients, repeats = (263, 40) if scale == 1 else (10_000 * scale, 1)
+    patients, repeats = (263, 200) if scale == 1 else (10_000 * scale, 1)
     rng = np.random.default_rng(seed)
     X = rng.normal(size=(patients, 16))
     first, second = rng.normal(0, 0.2, (2, 16)) @ X.T + [[-1.2], [-1.6]]

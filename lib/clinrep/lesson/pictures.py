@@ -77,9 +77,7 @@ def _png(figure: Figure, box: Bbox, alt: str) -> bytes:
     drawn, file, about = io.BytesIO(), io.BytesIO(), PngInfo()
     figure.savefig(drawn, format="tiff", dpi=DPI, bbox_inches=box)  # uncompressed, so quick
     about.add_text("Description", alt)
-    # A palette makes the file a third of the size. Every other pixel is enough to choose it.
-    image = Image.open(drawn).convert("RGB")
-    sample = image.resize((image.width // 2, image.height // 2), Image.Resampling.NEAREST)
-    palette = sample.quantize(128, method=Image.Quantize.MAXCOVERAGE)
-    image.quantize(palette=palette, dither=Image.Dither.NONE).save(file, "png", pnginfo=about)
+    # A palette makes the file a third of the size. Pillow's quicker ways to one turn white to grey.
+    image = Image.open(drawn).convert("RGB").quantize(128, method=Image.Quantize.MAXCOVERAGE)
+    image.save(file, "png", pnginfo=about)
     return file.getvalue()
