@@ -86,6 +86,7 @@ def test_a_live_figure_keeps_its_start_and_every_positions_coordinates(outputs):
     frames = [part.partition('"')[0] for part in outputs[0].data["text/html"].split("base64,")[1:]]
     assert outputs[0].data["image/png"] == frames[1] and len(set(frames)) == 3
     assert len({Image.open(io.BytesIO(b64decode(frame))).size for frame in frames}) == 1
+    assert Image.open(io.BytesIO(b64decode(frames[0]))).convert("RGB").getpixel((0, 0)) == (255, 255, 255)
 
 
 def test_a_live_figure_moves_by_keyboard_and_touch_and_stays_steady(page, address):
