@@ -7,6 +7,7 @@ from tempfile import TemporaryDirectory
 from urllib.parse import quote
 
 import pooch
+from tqdm import tqdm
 
 from clinrep.errors import InputError, refuse
 from clinrep.locations import DATA, download_folder
@@ -53,9 +54,10 @@ def _download(entry: dict[str, str], path: Path) -> None:
     by_hand = f"Download {address} in a browser and save it as {path}"
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
-        with TemporaryDirectory(dir=path.parent) as scratch:
+        bar = tqdm(desc=path.name, total=1, unit="B", unit_scale=True, leave=False)  # pooch sets the total
+        with bar, TemporaryDirectory(dir=path.parent) as scratch:
             partial = Path(scratch) / path.name
-            pooch.HTTPDownloader(progressbar=True, timeout=30)(address, str(partial), None)
+            pooch.HTTPDownloader(progressbar=bar, timeout=30)(address, str(partial), None)
             if not _is_intact(partial, entry["checksum"]):
                 raise InputError(f"{path.name} arrived with the wrong checksum. {by_hand}")
             partial.replace(path)
