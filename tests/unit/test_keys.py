@@ -177,6 +177,51 @@ def test_visits_that_cannot_be_told_apart_are_questioned(screen, count, traits, 
     assert screen(table.assign(who=table.index), patient_id="who").problems == []
 
 
+def drifting_visits(rng, count=300):
+    table = people(rng, count).assign(hb=rng.normal(13, 1.6, count), creatinine=rng.normal(90, 20, count))
+    table = table.loc[table.index.repeat(rng.integers(1, 7, count))]
+    for name, drift in {"age": 0.7, "height": 1, "weight": 1.5, "hb": 0.5, "creatinine": 6}.items():
+        table[name] = (table[name] + rng.normal(0, drift, len(table))).round(1)
+    return table.sample(frac=1, random_state=0)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_visits_on_which_every_measurement_drifts_are_questioned(screen, seed):
+    table = drifting_visits(np.random.default_rng(seed))
+    assert is_questioned(screen(table))
+    assert screen(table[~table.index.duplicated()]).problems == []
+
+
+def test_a_birth_date_is_a_key_and_a_visit_s_date_is_not(screen):
+    rng = np.random.default_rng(0)
+    table, days = drifting_visits(rng), pd.date_range("1950-01-01", periods=9000).strftime("%d/%m/%Y")
+    table["seen"] = rng.choice(days[-200:], len(table))
+    table["v1"] = rng.choice(days, 300, replace=False)[table.index]
+    read = screen(table)
+    assert finds_the_patients(read, table) and (read.key, read.problems) == ("v1", [])
+
+
+def test_a_few_names_with_no_trait_beside_them_are_questioned(screen):
+    rng = np.random.default_rng(0)
+    who = np.arange(400) % 16
+    table = pd.DataFrame({"Bewohner": np.array(GIVEN + FAMILY)[who], "sbp": rng.integers(100, 170, 400)})
+    table["died"] = rng.random(400) < np.linspace(0.05, 0.7, 16)[who]
+    assert "'Bewohner' may name the patients" in screen(table).problems[0]
+    assert (
+        screen(table, patient_id="Bewohner").problems == screen(table, categories=["Bewohner"]).problems == []
+    )
+
+
+def test_columns_computed_from_others_make_no_patients(screen):
+    rng = np.random.default_rng(0)
+    table = people(rng, 8000).assign(creatinine=rng.lognormal(0, 0.35, 8000).round(1)).round({"weight": 0})
+    table["egfr"] = (175 * table["creatinine"] ** -1.154 * table["age"] ** -0.203).round(1)
+    table["bmi"] = (table["weight"] / (table["height"] / 100) ** 2).round(1)
+    table["area"] = np.sqrt(table["weight"] * table["height"] / 3600).round(2)
+    read = screen(table.assign(pulse=rng.integers(50, 120, 8000)))
+    assert read.patients.is_unique and read.problems == []
+
+
 def test_a_few_copied_rows_do_not_hide_the_visits(screen):
     table = keyless_visits(np.random.default_rng(0), 2000, "age|sex|height")
     table = table.assign(pulse=np.random.default_rng(1).integers(50, 120, len(table)))

@@ -83,9 +83,6 @@ NOT_INPUTS = {
     "comments": [f"rang back after {row} minutes" for row in range(ROWS)],
     "child_first_name": rng.choice(["Ilsa", "Oren", "Tamsin"], ROWS),
     "Vorname": rng.choice(["Ilsa", "Oren", "Tamsin"], ROWS),
-    "called": np.resize([f"{first}{last}" for first in ("Il", "Or", "Ta", "Ko") for last in "aeiouy"], ROWS),
-    "v2": np.resize([chr(0x4E00 + 7 * code) for code in range(24)], ROWS),
-    "chirurg": rng.choice(["Ilsa van Dam", "OKORO, ADA", "Li Wei", "José Núñez"], ROWS),
     "cost": rng.choice(10**6, ROWS, replace=False) + 10**6,
     "constant": 1,
     "CSN": rng.choice(900_000, ROWS, replace=False) + 100_000,
@@ -93,7 +90,6 @@ NOT_INPUTS = {
     "admitted": 20240101 + rng.integers(28, size=ROWS),
     "ADMIT_DT": 45_000 + rng.integers(9, size=ROWS),
     "mother_name": np.resize(NAMES[:9], ROWS),
-    "attending": np.resize(NAMES[:9], ROWS),
     "Patient Name (Last, First)": np.resize(NAMES[:9], ROWS),
     "reach": np.resize(["a@example.org", "b@example.org"], ROWS),
     "rare_test": [4.1, 7.3, *[np.nan] * (ROWS - 2)],
@@ -107,6 +103,23 @@ def test_columns_that_are_set_aside_and_named(load, name):
     first = cohort.columns[0]
     assert (first.role, first.levels, cohort.groups) == ("aside", [], None)
     assert first.why
+
+
+MAYBE_NAMES = {
+    "called": [f"{first}{last}" for first in ("Il", "Or") for last in "aeiouy"],
+    "v2": [chr(0x4E00 + 7 * code) for code in range(10)],
+    "Resident": [name.lower() for name in NAMES[:9]],
+    "chirurg": ["Ilsa van Dam", "OKORO, ADA", "Li Wei", "José Núñez"],
+}
+
+
+@pytest.mark.parametrize("name", MAYBE_NAMES)
+def test_words_that_may_be_names_are_used_but_not_shown(load, name):
+    column = {name: np.resize(MAYBE_NAMES[name], ROWS)}
+    numbers = [f"#{place + 1}" for place in range(len(MAYBE_NAMES[name]))]
+    assert list(load(column).X[name].cat.categories) == numbers
+    assert not any(value in shown(load(column)) for value in MAYBE_NAMES[name])
+    assert set(load(column, categories=[name]).X[name]) == set(MAYBE_NAMES[name])
 
 
 def test_measurements_with_many_values_stay(load):
@@ -166,11 +179,9 @@ def test_a_guessed_identifier_is_the_patient_s_and_its_blanks_stay_apart(load):
 
 
 def test_a_named_column_is_an_input(load):
-    columns = {"cost": NOT_INPUTS["cost"], "chirurg": NOT_INPUTS["chirurg"], "site_id": np.arange(ROWS) % 24}
+    columns = {"cost": NOT_INPUTS["cost"], "site_id": np.arange(ROWS) % 24}
     cohort = load(columns, predictors=list(columns))
     assert (list(cohort.X), cohort.groups) == (list(columns), None)
-    assert cohort.X["chirurg"].cat.categories.tolist() == ["#1", "#2", "#3", "#4"]
-    assert "Li Wei" in load(columns, categories=["chirurg"]).X["chirurg"].cat.categories
 
 
 @pytest.mark.parametrize(
@@ -227,7 +238,7 @@ def test_follow_up_time_is_questioned(load, name):
         load({name: days})
     assert "censoring" in load({name: days}, predictors=["age", name]).notes[-1]
     assert (
-        "stay_days" in load({"stay_days": np.exp(1 + ILL + NOISE).round(), "prothrombin time": NOISE + 12}).X
+        "stay_days" in load({"stay_days": np.exp(1 + ILL + NOISE[::-1]).round(), "prothrombin time": NOISE + 12}).X
     )
 
 
@@ -292,7 +303,7 @@ def test_joint_outcomes_and_rows_without_one(load):
     fate = np.where(NOISE > 0, "Dead", "Alive")
     cohort = load({"fate": ["", *fate[1:]]}, "joint", outcome=["ill", "fate"], event=["Yes", "Dead"])
     assert cohort.y.to_numpy().tolist() == np.column_stack([ILL, NOISE > 0])[1:].tolist()
-    assert "no outcome: those of fewer than 5 patients." in cohort.notes[0]
+    assert "no outcome: those of fewer than 5 patients." in cohort.notes[1]
 
 
 REFUSED = {
@@ -311,7 +322,7 @@ REFUSED = {
     "few patients": ({"id": np.arange(ROWS) % 3}, {"patient_id": "id"}, "too few events"),
     "blank identifier": ({"id": [None, *NAMES[1:]]}, {"patient_id": "id"}, "blank in row 2"),
     "outcome as input": ({}, {"predictors": ["age", "ill"]}, "Take it out of `predictors`"),
-    "names as input": ({"who": NAMES}, {"predictors": ["who"]}, "'who' looks like people's names"),
+    "names as input": ({"who": NAMES}, {"predictors": ["who"]}, "'who' looks like free text or identifiers"),
     "dates as input": ({"seen": NOT_INPUTS["seen"]}, {"predictors": ["seen"]}, "'seen' looks like dates"),
     "record number as input": ({"mrn": NOT_INPUTS["MRN"]}, {"predictors": ["mrn"]}, "looks like identifiers"),
     "record number as outcome": ({"mrn": NOT_INPUTS["MRN"]}, {"outcome": "mrn"}, "patient identifier"),

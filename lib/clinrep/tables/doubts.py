@@ -71,8 +71,8 @@ def _leaks(X: pd.DataFrame, y: pd.Series) -> list[str]:
         elif binary and _is_follow_up(column, y):
             found.append(
                 f"Column {name!r} looks like the time until {y.name!r} or the end of follow-up, which nobody "
-                "knows beforehand. Leave it out. The kit does not handle censoring, so the outcome should be "
-                "the event within a period for which everyone was followed."
+                "knows beforehand. If so, leave it out. The kit does not handle censoring, so the outcome "
+                "should be the event within a period for which everyone was followed."
             )
     return found
 
@@ -102,7 +102,7 @@ def _is_follow_up(column: pd.Series, y: pd.Series) -> bool:
 
 def _is_staggered(column: pd.Series, ended: pd.Series) -> bool:
     """Whether events start near zero, while the others' values stop short, as at a study's closing date."""
-    if column.nunique() <= MANY or hints(column, headings.AGE):
+    if column.nunique() <= 2 * MANY or hints(column, headings.AGE):  # a scale has fewer values
         return False
     middle, high, top = column[~ended].quantile([0.5, 0.9, 0.98])
     early = column[ended].quantile(0.05) < 0.15 * middle and column.min() < 0.07 * middle

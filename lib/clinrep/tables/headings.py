@@ -21,7 +21,9 @@ SHARED = r".*(first|last|given|family|middle|sur|fore) ?name.*|(.* )?(age|time|h
 THING = (
     r"(.* )?(drug|medication|test|ward|unit|site|hospital|clinic|cent(er|re)|facility|department|service"
     r"|race|ethnic\w*|country|state|county|city|zip|post ?code|insur\w*|payer|type|status|group|arm|event"
-    r"|study|form|diag\w*|dx|icd|drg|proc\w*) ?\d*( ?(name|code|id))?"
+    r"|study|form|diag\w*|dx|icd|drg|proc\w*|special\w*|source|destination|disposition|category|class|reason"
+    r"|complaint|treatment|regimen|antibiotic|organism|occupation|education|language|religion|region|month)"
+    r" ?\d*( ?(name|code|id))?"
 )
 SEX = r"(.* )?(sex[eo]?|gender|(fe)?male|geschlecht|性别)( .*)?"
 AGE = r"((patient|pt) )?(age|edad|idade|alter|年齢)( .*)?"
@@ -30,6 +32,7 @@ DATE = r"(.* )?(dob|dt|dttm|datetime|timestamp|\w*date)|date .*"
 _UNIT = "(days?|weeks?|months?|years?)"
 FOLLOW_UP = (
     rf"(.* )?(fu ?time|[sd]time|lenfol|follow ?up|fu|surv(ival)?( ?time)?|os|pfs|dfs"
+    r"|überleben\w*|nachbeobachtung\w*|seguim\w*to|supervivencia|sopravvivenza|suivi|survie|(随访|生存)\w*"
     rf"|(time|{_UNIT}) to (death|event))( .*)?|(time|tiempo|tempo|temps|zeit)( (in )?{_UNIT})?"
 )
 DURATION = rf"(?!.*\bage\b)(.* )?(\w*time|duration|{_UNIT})( .*)?"

@@ -12,6 +12,7 @@ from clinrep.tables.layout import as_text
 from clinrep.tables.roles import distinct
 from clinrep.tables.values import same_value
 
+NUMBERED = "its values may be names, so they are numbered: list it in `categories` to show them"
 YES_OR_NO = "Yes is read as 1, and No as 0"
 
 
@@ -34,7 +35,7 @@ def fit_to_show(column: pd.Series, patients: pd.Series, gate: Gate, people: bool
     if RARE in column.cat.categories:
         said.append(f"categories of fewer than {gate.min_count} patients are pooled as {RARE}")
     if people:
-        said.append("its values may be names, so they are numbered: list it in `categories` to show them")
+        said.append(NUMBERED)
         levels = column.cat.categories.drop(RARE, errors="ignore")
         column = column.cat.rename_categories({old: f"#{new}" for new, old in enumerate(levels, start=1)})
     return column, "; ".join(said)

@@ -53,6 +53,17 @@ class Rows:
                 found, rows = str(values.name), rows[~repeats]
         return found
 
+    def birth_date(self, dates: Collection[str]) -> str | None:
+        """Return a date that belongs to a patient: its rows agree on her sex or outcome, and on more."""
+        for name in dates:
+            place = list(self.values).index(name)
+            if FEWEST_VALUES <= self.sizes[place] < self.frame[name].count():
+                steady, _, mixed = self._witnesses(self.ranks[:, place], np.arange(len(self.frame)), True)
+                steady[place] = False
+                if not mixed and steady.sum() > 1 and steady[self.is_sex | self.is_outcome].any():
+                    return name
+        return None
+
     def _is_key(self, place: int, values: pd.Series, rows: np.ndarray) -> bool:
         if len(values) < (FEWEST_VALUES if self.numeric[place] else 5):
             return False
@@ -110,7 +121,7 @@ class Rows:
         orders = (np.lexsort(self.ranks[:, pair].T) for pair in combinations(likely, 2))
         for rows in chain([np.arange(len(self.frame))], orders):
             cells = _fingerprints(self.ranks[:, self._traits(rows[: 3 * PAIRS], usable)])
-            if cells.size and _beyond_chance(cells):
+            if cells.size and _beyond_chance(cells) and _beyond_chance(_independent(cells), 2):
                 return number_patients(pd.Series(cells.sum(axis=1), self.frame.index))
         return None
 
@@ -154,11 +165,22 @@ def _fingerprints(ranks: np.ndarray) -> np.ndarray:
     return pd.util.hash_array(cells.ravel()).reshape(cells.shape).T
 
 
-def _beyond_chance(cells: np.ndarray) -> bool:
+def _beyond_chance(cells: np.ndarray, times: int = 4) -> bool:
     """Whether rows repeat far more often than they do once each column is shuffled."""
     shuffled = np.random.default_rng(0).permuted(cells, axis=0)
     repeats, by_chance = (pd.Series(each.sum(axis=1)).duplicated().sum() for each in (cells, shuffled))
-    return repeats >= 4 * by_chance
+    return repeats >= times * by_chance
+
+
+def _independent(cells: np.ndarray) -> np.ndarray:
+    """Drop the columns that the others determine, as height and weight do BMI, since they match for free."""
+    kinds = len(pd.unique(cells.sum(axis=1)))
+    cells = cells[:, np.argsort([len(pd.unique(column)) for column in cells.T], kind="stable")]
+    for place in reversed(range(cells.shape[1])):
+        rest = np.delete(cells, place, axis=1)
+        if rest.shape[1] > 1 and len(pd.unique(rest.sum(axis=1))) == kinds:
+            cells = rest
+    return cells
 
 
 def _precedence(values: pd.Series) -> tuple[int, bool, float]:
@@ -178,7 +200,10 @@ def _support(values: pd.Series, rows_each: float) -> int:
         coded = roles.is_long_number(values, 6 if rows_each > 1.5 else 7) and values.max() < 10 * values.min()
         likely = values.max() - values.min() < 2 * len(values) or roles.is_long_number(values, 4)
     else:
-        coded, likely = values.str.fullmatch(CODE).all(), rows_each < 20 or roles.names_people(values)
+        coded, likely = (
+            values.str.fullmatch(CODE).all(),
+            rows_each < 20 or roles.names_people(values) or roles.like_full_names(values),
+        )
     if (coded or headed) and len(values) > roles.MANY and rows_each < 20:
         return 2
     return int(bool(coded or headed or likely))

@@ -11,13 +11,13 @@ MANY = 20  # more values than a category usually has
 # An email address, a telephone number, or "Dr Rao"
 CONTACT = r"\S+@\S+\.\w+|\(?\d{3}\)?[-. ]\d{3}[-. ]\d{4}|(Dr|Mr|Mrs|Ms|Miss|Prof)\.? \p{Lu}.*"
 FULL_NAME = r"\p{Lu}[\pL'’.-]*,?( \p{Ll}{2,3}){0,2}( \p{Lu}[\pL'’.-]*){1,3}|\p{Lu}[\pL'’-]+,\p{Lu}\pL+"
-ONE_NAME = r"[\pL\pM'’-]{1,15}"  # any population has far more first names or surnames than `MANY`
+WORDS = r"[\pL\pM'’.-]+(,? [\pL\pM'’.-]+){0,2}"
+FEWEST_PEOPLE = 8  # a table of fewer patients cannot be analysed
 
 DATES = "dates: compute an age or an interval to use them"
 IDENTIFIERS = "identifiers"
 SERIAL = "whole numbers that hardly repeat, like identifiers: name it in `predictors` if it is a measurement"
 PEOPLE = "people's names or details"
-PERHAPS_PEOPLE = "people's names, it seems: list it in `categories` if they are not"
 SCATTERED = "free text or identifiers: most of its values belong to too few patients to be shown"
 
 
@@ -36,8 +36,8 @@ def why_not_an_input(column: pd.Series, values: pd.Series, patients: pd.Series, 
     if is_numeric_dtype(column):
         counts = column.count(), patients[column.notna()].nunique() if is_whole(values) else 0
         return SERIAL if any(is_serial(values, count) for count in counts) else None
-    if people := names_people(values):
-        return people
+    if names_people(values):
+        return PEOPLE
     return SCATTERED if (gate.categories(column, patients) == RARE).sum() > column.count() / 2 else None
 
 
@@ -53,23 +53,33 @@ def names_a_patient(values: pd.Series) -> bool:
     return len(values) > 2 and hints(values, headings.PATIENT_KEY)
 
 
-def names_people(values: pd.Series) -> str | None:
-    """Say whether these distinct values are, or may be, people's. No count tells a surgeon from a ward."""
+def names_people(values: pd.Series) -> bool:
+    """Whether these distinct values are plainly people's names or details."""
     if is_numeric_dtype(values):
-        return None
-    if values.str.fullmatch(CONTACT).mean() > 0.5:
-        return PEOPLE
-    thing = hints(values, headings.THING)
-    if hints(values, headings.PERSONAL) and not thing and set(values) != {"Yes", "No"}:
-        return PEOPLE
-    if len(values) > MANY and not thing and values.str.fullmatch(ONE_NAME).mean() > 0.75:
-        return PERHAPS_PEOPLE
-    if len(values) < (15 if thing else 3) or values.str.fullmatch(FULL_NAME).mean() < 0.75:
-        return None
+        return False
+    headed = hints(values, headings.PERSONAL) and not hints(values, headings.THING)
+    return values.str.fullmatch(CONTACT).mean() > 0.5 or (headed and set(values) != {"Yes", "No"})
+
+
+def like_full_names(values: pd.Series) -> bool:
+    """Whether they are written as names are. No count tells a surgeon from a ward."""
+    if (
+        len(values) < (15 if hints(values, headings.THING) else 3)
+        or values.str.fullmatch(FULL_NAME).mean() < 0.75
+    ):
+        return False
     # Never Smoker, Former Smoker and Current Smoker share a word, as do North Clinic and South Clinic.
     words = values.head(1000).str.casefold().str.split().explode()
     alike = len(values) <= 5 and words.duplicated().any()
-    return None if alike or words.str.fullmatch(headings.THING).sum() > len(words) / 5 else PERHAPS_PEOPLE
+    return not alike and words.str.fullmatch(headings.THING).sum() <= len(words) / 5
+
+
+def may_name_people(values: pd.Series) -> bool:
+    """Whether nothing rules out names: a long list of bare words could be anyone's, in any language."""
+    if is_numeric_dtype(values):
+        return False
+    bare = len(values) >= FEWEST_PEOPLE and values.str.fullmatch(WORDS).mean() > 0.75
+    return (bare and not hints(values, headings.THING)) or names_people(values) or like_full_names(values)
 
 
 def is_date(values: pd.Series) -> bool:

@@ -68,8 +68,8 @@ class Screening:
         self.events: dict[str, str] = {}
         self.targets = self._read_outcomes()
         self.X = self._read_inputs_like(like) if like else self._read_inputs()
-        for y in () if like or options.patient_id or table.record else self.targets:
-            self.problems += unkeyed.find(self.rows, self.X, y, self.patients, self.categories)
+        if not (like or options.patient_id or table.record):
+            self._doubt_patients()
         # Naming the inputs answers a doubt, which then goes into the report.
         questions = doubts.find(
             self.X, self.targets, self.patients, self.gate if options.predictors else Gate()
@@ -157,7 +157,7 @@ class Screening:
             return None if why else inputs.as_numbers(column)
         if why and roles.would_reveal(values, why, self.patients.nunique()):
             return None
-        people = name not in self.categories and bool(roles.names_people(values))
+        people = name not in self.categories and roles.may_name_people(values)
         return inputs.fit_to_show(self._as_categories(name), self.patients, self.gate, people)[0]
 
     def _find_patients(self) -> pd.Series:
@@ -169,7 +169,8 @@ class Screening:
         patients = keys.number_patients(frame[self.key] if self.key else frame.index.to_series())
         alike = self.rows
         undated = [name for name in frame if name not in self.outcomes and not self.is_date(name)]
-        found = None if self.table.record else alike.key(undated, patients)
+        dates = [name for name in frame if name not in (*self.outcomes, *undated)]
+        found = None if self.table.record else alike.key(undated, patients) or alike.birth_date(dates)
         advice = "If that is wrong, set `patient_id` to the column that tells patients apart, or to none."
         if found and given:
             self.why[found] = SECOND_KEY
@@ -195,6 +196,12 @@ class Screening:
             "If they are different patients, set `patient_id` to none."
         )
         return groups
+
+    def _doubt_patients(self) -> None:
+        for y in self.targets:
+            self.problems += unkeyed.find(self.rows, self.X, y, self.patients, self.categories)
+        if self.patients.is_unique and roles.IDENTIFIERS not in self.why.values():
+            self.notes.insert(0, unkeyed.ASSUMED)
 
     def is_date(self, name: str) -> bool:
         return name in self.table.dates or roles.is_date(self.rows.values[name])
@@ -306,7 +313,7 @@ class Screening:
             few = 2 < len(values) <= min(10, column.count() / 2)
             self.why[name] = QUANTITY if few and roles.is_whole(values) else ""
             return inputs.as_numbers(column)
-        people = name not in self.categories and bool(doubted == SECOND_KEY or roles.names_people(values))
+        people = name not in self.categories and (doubted == SECOND_KEY or roles.may_name_people(values))
         column, self.why[name] = inputs.fit_to_show(
             self._as_categories(name), self.patients, self.gate, people
         )

@@ -11,47 +11,62 @@ import numpy as np
 import pandas as pd
 
 from clinrep.tables.keys import FEWEST_VALUES, Rows
+from clinrep.tables.roles import FEWEST_PEOPLE, may_name_people
 
 SURE = 4  # standard errors, since many sets of columns are tried
 ROWS_EACH = 20  # a category with more rows for each value may go with the outcome in any way
+ASSUMED = "No column tells patients apart, so each row is taken to be another patient."
 REMEDY = (
     "A model could score well just by recognising them. Set `patient_id` to a column that tells patients "
     "apart (add one to the export, or keep one row for each patient), or to none if no patient repeats."
 )
+CODES = " If that column holds codes for something else, list it in `categories`."
 
 
 def find(rows: Rows, X: pd.DataFrame, y: pd.Series, patients: pd.Series, categories: list[str]) -> list[str]:
     """Return the question to ask, if the patients found so far still seem to repeat."""
     places, once = rows.frame.columns.get_indexer(X.columns), ~patients.duplicated().to_numpy()
-    ranks, sizes, y = np.asfortranarray(rows.ranks[once][:, places]), rows.sizes[places], y[once]
-    outcome = y.rank(pct=True).to_numpy()
-    answers = ranks[:, sizes < FEWEST_VALUES]
-    surprise = _unexplained(outcome, ranks, answers)
-    telling = (sizes >= FEWEST_VALUES) & ((X.dtypes != "category") | (sizes > len(y) / ROWS_EACH))
+    ranks, sizes = np.asfortranarray(rows.ranks[once][:, places]), rows.sizes[places]
+    outcome, unlisted = y[once].rank(pct=True).to_numpy(), ~X.columns.isin(categories)
+    rows_each, many = len(outcome) / sizes.clip(1), sizes >= FEWEST_VALUES
+
+    for place in np.flatnonzero(unlisted & (sizes >= FEWEST_PEOPLE) & (rows_each < 50)):
+        if may_name_people(rows.values[name := X.columns[place]]) and _differ_by(ranks[:, place], outcome):
+            return [
+                f"Column {name!r} may name the patients, and it goes with {y.name!r}. If it names them, "
+                "set `patient_id` to it. If not, list it in `categories`."
+            ]
+
+    surprise, measured = _unexplained(outcome, ranks, sizes), many & (X.dtypes != "category").to_numpy()
     remedy, agree = REMEDY, f"agree on {y.name!r} far more than rows with nearly the same"
-    if shared := next(_remembered(ranks, surprise, telling & ~X.columns.isin(categories)), None):
+    telling = unlisted & (measured | (many & (rows_each < ROWS_EACH)))
+    if shared := next(_remembered(ranks, surprise, telling), None):
         sign = f"rows with the same {' and '.join(map(repr, X.columns[shared]))} {agree}"
-        remedy += " If that column holds codes for something else, list it in `categories`." * (
-            len(shared) < 2
-        )
-    elif _remembered_answers(answers, surprise):
+        remedy += CODES if len(shared) == 1 else ""
+    elif _remembered_answers(ranks[:, ~many], surprise):
         sign = f"rows with the same answers and categories {agree}"
-    elif _in_runs(ranks, outcome):
-        sign = "the rows come in short runs that are alike"
+    elif measured.sum() > 1 and _recalled_by_nearest(ranks, outcome, surprise):
+        sign = f"each row has a look-alike or two, which share its {y.name!r} far more than similar rows do"
     else:
         return []
     return [f"Patients seem to repeat: {sign}. {remedy}"]
 
 
-def _unexplained(outcome: np.ndarray, ranks: np.ndarray, answers: np.ndarray) -> np.ndarray:
-    """Take out what each input does by itself: a slope, or for answers a mean for each."""
+def _unexplained(outcome: np.ndarray, ranks: np.ndarray, sizes: np.ndarray) -> np.ndarray:
+    """Take out what each input does by itself: a slope, and a mean for each of a few answers."""
     design = np.column_stack([np.ones(len(ranks)), ranks])
     slopes = np.linalg.lstsq(design.T @ design, design.T @ outcome)[0]
-    return reduce(_centred, answers.T, outcome - design @ slopes)
+    return reduce(_centred, ranks.T[sizes < FEWEST_VALUES], outcome - design @ slopes)
 
 
 def _centred(outcome: np.ndarray, ranks: np.ndarray) -> np.ndarray:
     return outcome - (np.bincount(ranks + 1, outcome) / np.bincount(ranks + 1).clip(1))[ranks + 1]
+
+
+def _differ_by(ranks: np.ndarray, outcome: np.ndarray) -> bool:
+    """Whether the values explain more of the outcome than so many would by chance."""
+    explained, chance = len(outcome) * (outcome.var() - _centred(outcome, ranks).var()), len(np.unique(ranks))
+    return bool(explained > outcome.var() * (chance + SURE * np.sqrt(2 * chance)))
 
 
 def _remembered(ranks: np.ndarray, surprise: np.ndarray, telling: np.ndarray) -> Iterator[list[int]]:
@@ -63,7 +78,11 @@ def _remembered(ranks: np.ndarray, surprise: np.ndarray, telling: np.ndarray) ->
         values = ranks[:, first]
         # Round values may mark another kind of patient. So alone they prove nothing, and are taken out.
         counts = np.bincount(values[values >= 0])
-        if alone[first] > SURE and np.diff(counts).std() < 1.5 * counts.mean():
+        if (
+            alone[first] > SURE
+            and len(counts) > 2 * FEWEST_VALUES
+            and np.diff(counts).std() < 1.5 * counts.mean()
+        ):
             yield [first]
         left = _centred(surprise, values)
         shared, groups, best = [first], np.zeros_like(values, dtype=int), 1.0
@@ -115,11 +134,22 @@ def _evidence(ranks: np.ndarray, groups: np.ndarray | int, outcome: np.ndarray, 
     return float(near.sum() / np.sqrt(chance @ chance + near @ near / 4))  # no few pairs can suffice
 
 
-def _in_runs(ranks: np.ndarray, outcome: np.ndarray) -> bool:
-    """Whether three inputs and the outcome are alike in neighbouring rows. A sorted column is alike afar."""
-    table = np.column_stack([ranks[:5000], outcome[:5000]])
-    near, far = (abs(table - np.roll(table, lag, axis=0)) for lag in (1, np.clip(len(table) // 40, 6, 30)))
-    chance = abs(table - np.random.default_rng(0).permutation(table)).mean(axis=0)
-    sure = (far - near).sum(axis=0) > SURE * np.sqrt(((far - near) ** 2).sum(axis=0))
-    alike = sure & (near.mean(axis=0) < 0.6 * far.mean(axis=0)) & (far.mean(axis=0) > 0.85 * chance)
-    return bool(alike[:-1].sum() >= 3 and near[:, -1].mean() <= 0.85 * chance[-1])
+def _recalled_by_nearest(ranks: np.ndarray, outcome: np.ndarray, surprise: np.ndarray) -> bool:
+    """Whether a row's two nearest neighbours foretell its outcome, and the 20th to 40th do not."""
+    # Equal rows would all have the same neighbours, and count the same evidence many times.
+    order = np.random.default_rng(0).permutation(np.flatnonzero(~pd.DataFrame(ranks).duplicated()))
+    if len(order) < 50 or surprise.var() < 0.5 * outcome.var():  # a curve does as much
+        return False
+    points = ((ranks - ranks.mean(axis=0)) / (ranks.std(axis=0) + 1e-9)).astype("float32")[order]
+    lengths, reach = (points**2).sum(axis=1), min(40, len(order) // 6)
+    near = np.empty((min(len(points), 2000 if len(points) < 30_000 else 300), reach), dtype=int)
+    for row in range(len(near)):
+        distances = lengths - points @ (2 * points[row])
+        distances[row] = np.inf
+        closest = np.argpartition(distances, reach)[:reach]
+        near[row] = order[closest[distances[closest].argsort()]]
+    rows = order[: len(near), None]
+    strangers = ((outcome[near[:, reach // 2 :]] - outcome[rows]) ** 2).mean() > 1.6 * outcome[rows].var()
+    gaps = (surprise[near] - surprise[rows]) ** 2
+    closer = gaps[:, reach // 2 :].mean(axis=1) - gaps[:, :2] @ [2 / 3, 1 / 3]
+    return bool(strangers and closer.sum() > (SURE + 0.5) * np.linalg.norm(closer))
