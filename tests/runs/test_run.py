@@ -79,6 +79,13 @@ def test_a_misspelt_recording_is_refused_before_the_first_is_made(kit, monkeypat
         app(["record", "flu_seeds", "gbs_sedes"], standalone_mode=False)
 
 
+def test_a_study_shows_its_own_progress_alone(tmp_path, monkeypatch, capsys):
+    monkeypatch.setattr(recordings, "run_recipe", lambda *_: print("Cross-validating", file=sys.stderr))
+    recordings.make_recording("flu_seeds", tmp_path)
+    shown = capsys.readouterr().err
+    assert "flu_seeds" in shown and "Cross-validating" not in shown
+
+
 def test_the_help_is_whole_and_the_version_is_told(kit):
     assert not re.search(r"(?m)\w\.\.\.$", kit.run("--help")[1])
     assert kit.run("--version") == (0, f"clinrep {version('clinrep')}\n")

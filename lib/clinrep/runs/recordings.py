@@ -8,6 +8,7 @@ import contextlib
 import io
 import json
 import linecache
+import sys
 from pathlib import Path
 from typing import Any
 
@@ -75,7 +76,14 @@ def make_recording(name: str, folder: Path = FOLDER, n_jobs: int = 1) -> Path:
     if not is_the_kits:
         check_room([path.name], folder)
     seeds = range(1, recipe["seeds"] + 1) if "seeds" in recipe else [0]
-    runs = parallel_map(lambda seed: run_recipe(recipe, seed), seeds, min(n_jobs, len(seeds)), name)
+
+    def run(seed: int) -> dict[str, Any]:
+        # In a study, each cohort's bars would overwrite the one that counts the cohorts.
+        with contextlib.redirect_stderr(io.StringIO() if len(seeds) > 1 else sys.stderr):
+            return run_recipe(recipe, seed)
+
+    print(f"Recording {name}", file=sys.stderr)
+    runs = parallel_map(run, seeds, min(n_jobs, len(seeds)), name)
     if is_the_kits:
         path.write_bytes(recording_text(runs))
     else:
