@@ -238,7 +238,8 @@ def test_follow_up_time_is_questioned(load, name):
         load({name: days})
     assert "censoring" in load({name: days}, predictors=["age", name]).notes[-1]
     assert (
-        "stay_days" in load({"stay_days": np.exp(1 + ILL + NOISE[::-1]).round(), "prothrombin time": NOISE + 12}).X
+        "stay_days"
+        in load({"stay_days": np.exp(1 + ILL + NOISE[::-1]).round(), "prothrombin time": NOISE + 12}).X
     )
 
 

@@ -484,6 +484,11 @@ def test_labels_keep_their_order_and_refusals_are_gaps(tmp_path, ending):
     assert table.frame["drinks"].max() == 4
 
 
+def test_text_that_parquet_holds_as_bytes(tmp_path):
+    ward().assign(unit=["Médecine".encode(), b"Surgery"] * 20).to_parquet(tmp_path / "t.parquet")
+    assert inspect_table(tmp_path / "t.parquet").levels("unit") == ["Médecine", "Surgery"]
+
+
 def test_ordered_categories_in_parquet_keep_their_order(tmp_path):
     ward().assign(help=pd.Categorical(["Aide", "Self"] * 20, ["Self", "Aide"], True)).to_parquet(
         tmp_path / "t.parquet"

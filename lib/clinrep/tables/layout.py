@@ -24,6 +24,8 @@ def as_text(cell: object) -> str:
     """Write a typed cell as a CSV file would hold it."""
     if isinstance(cell, float):
         return str(cell).removesuffix(".0")
+    if isinstance(cell, bytes):  # as Hive and Impala write text to Parquet
+        return cell.decode(errors="backslashreplace")
     return str(cell).removesuffix(" 00:00:00") if isinstance(cell, datetime) else str(cell)
 
 

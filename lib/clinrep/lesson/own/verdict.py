@@ -32,8 +32,7 @@ def beats_baseline(scores: Scorecard, model: str, protocol: Protocol = "leak_fre
 
 def _gain(scores: Scorecard, model: str, protocol: Protocol) -> Score:
     # One long stay widens every model's own interval, but cancels in the paired difference.
-    gap = scores.versus("baseline", models=[model], protocol=protocol).iloc[0]
-    return Score(-gap["difference"], -gap["high"], -gap["low"])
+    return Score.from_gap(scores.versus("baseline", models=[model], protocol=protocol).iloc[0], times=-1)
 
 
 def choose_model(scores: Scorecard) -> str:
