@@ -189,7 +189,9 @@ def drifting_visits(rng, count=300):
 def test_visits_on_which_every_measurement_drifts_are_questioned(screen, seed):
     table = drifting_visits(np.random.default_rng(seed))
     assert is_questioned(screen(table))
-    assert screen(table[~table.index.duplicated()]).problems == []
+    assert screen(table.assign(MRN=np.arange(len(table)))).problems == []
+    once = screen(table[~table.index.duplicated()])
+    assert once.problems == [] and "each row is taken to be another patient" in once.notes[0]
 
 
 def test_a_birth_date_is_a_key_and_a_visit_s_date_is_not(screen):
@@ -199,6 +201,8 @@ def test_a_birth_date_is_a_key_and_a_visit_s_date_is_not(screen):
     table["v1"] = rng.choice(days, 300, replace=False)[table.index]
     read = screen(table)
     assert finds_the_patients(read, table) and (read.key, read.problems) == ("v1", [])
+    table["v1"] = table["v1"].mask(table.index < 30)
+    assert "'v1' seems to tell patients apart, but is blank in rows" in screen(table).problems[0]
 
 
 def test_a_few_names_with_no_trait_beside_them_are_questioned(screen):

@@ -109,6 +109,9 @@ MAYBE_NAMES = {
     "called": [f"{first}{last}" for first in ("Il", "Or") for last in "aeiouy"],
     "v2": [chr(0x4E00 + 7 * code) for code in range(10)],
     "Resident": [name.lower() for name in NAMES[:9]],
+    "specialist": ["Abara", "Byrne", "Chen", "Dahl"],
+    "consultant": ["ABARA, ILSA [1000]", "obyrne2", "Chen", "Dahl"],
+    "referral_source": NAMES[:12],
     "chirurg": ["Ilsa van Dam", "OKORO, ADA", "Li Wei", "José Núñez"],
 }
 

@@ -405,3 +405,9 @@ def test_a_run_and_inspect_refuse_the_same_size(load, tmp_path):
     with pytest.raises(InputError, match="would take too long"):
         load(table.assign(readmitted=np.resize([0, 1], 3000)), patient_id="none")
     assert "would take too long" in describe_table(str(tmp_path / "data.csv"), {}, as_json=True)[1][-1]
+
+
+def test_a_numbered_category_in_an_equation_is_refused_with_its_remedy():
+    equation = own.Equation(link="logit", intercept=0, terms={"surgeon=#2": 1})
+    with pytest.raises(InputError, match="Run own_data again with the column in `categories`"):
+        equation.predict(pd.DataFrame({"surgeon": ["Abara", "Byrne"]}))

@@ -7,21 +7,25 @@ import pandas as pd
 _PERSON = "(patient|subject|participant|person|client|respondent|individual)"
 _NUMBER = "(id|identifier|no|nr|num|number|code|key|#)"
 _NAME = r"(\w*name|nom|pr[eé]nom|nombre|apellidos?|\w*nome|\w*naam|\w*navn|имя|фамилия|\w*[姓氏]名)"
-PATIENT_KEY = (
-    rf"(.* )?(mrn|ssn|u?subjid|({_PERSON}|pat|pt|subj) ?{_NUMBER})|id( ?{_NUMBER})?|{_PERSON}"
+PATIENT_NUMBER = rf"(.* )?(mrn|ssn|u?subjid|({_PERSON}|pat|pt|subj) ?{_NUMBER})"
+PATIENT_KEY = (  # or perhaps a row's
+    rf"{PATIENT_NUMBER}|id( ?{_NUMBER})?|{_PERSON}"
     rf"|((medical )?record|study|case|chart|nhs|hosp(ital)?) ?(no|number|#)|(record|study|case) ?id"
 )
 PATIENT_NAME = rf"(({_PERSON}( s)?|full) ?)?name"
 IDENTIFIER = r"(.* )?(id|pid|uuid|identifier|code|post ?code|zip|(tele)?phone)|id .*"
 NUMBERED = rf".* {_NUMBER}|csn|index"
 PERSONAL = rf"(.* )?({_NAME}|initials|address|kin)( .*)?"
+SOMEONE = (
+    r"(.* )?(consultant|doctor|physician|surgeon|clinician|provider|attending|nurse|resident|\w{4,}ist|by)"
+)
 # What many patients have in common
 SHARED = r".*(first|last|given|family|middle|sur|fore) ?name.*|(.* )?(age|time|hour|day|week|year)s?( .*)?"
 # What has a name or a code and is no person. Whatever is missing here errs towards hiding and grouping.
 THING = (
     r"(.* )?(drug|medication|test|ward|unit|site|hospital|clinic|cent(er|re)|facility|department|service"
     r"|race|ethnic\w*|country|state|county|city|zip|post ?code|insur\w*|payer|type|status|group|arm|event"
-    r"|study|form|diag\w*|dx|icd|drg|proc\w*|special\w*|source|destination|disposition|category|class|reason"
+    r"|study|form|diag\w*|dx|icd|drg|proc(edure)?s?|speciali?ty|source|destination|disposition|category|class|reason"
     r"|complaint|treatment|regimen|antibiotic|organism|occupation|education|language|religion|region|month)"
     r" ?\d*( ?(name|code|id))?"
 )

@@ -64,7 +64,7 @@ def names_people(values: pd.Series) -> bool:
 def like_full_names(values: pd.Series) -> bool:
     """Whether they are written as names are. No count tells a surgeon from a ward."""
     if (
-        len(values) < (15 if hints(values, headings.THING) else 3)
+        len(values) < (FEWEST_PEOPLE if hints(values, headings.THING) else 3)
         or values.str.fullmatch(FULL_NAME).mean() < 0.75
     ):
         return False
@@ -79,7 +79,13 @@ def may_name_people(values: pd.Series) -> bool:
     if is_numeric_dtype(values):
         return False
     bare = len(values) >= FEWEST_PEOPLE and values.str.fullmatch(WORDS).mean() > 0.75
-    return (bare and not hints(values, headings.THING)) or names_people(values) or like_full_names(values)
+    headed = len(values) > 3 and hints(values, headings.SOMEONE)  # not Yes, No or Unknown
+    return (
+        (bare and not hints(values, headings.THING))
+        or headed
+        or names_people(values)
+        or like_full_names(values)
+    )
 
 
 def is_date(values: pd.Series) -> bool:

@@ -68,7 +68,7 @@ class Screening:
         self.events: dict[str, str] = {}
         self.targets = self._read_outcomes()
         self.X = self._read_inputs_like(like) if like else self._read_inputs()
-        if not (like or options.patient_id or table.record):
+        if not (like or options.patient_id or table.record or self._is_numbered()):
             self._doubt_patients()
         # Naming the inputs answers a doubt, which then goes into the report.
         questions = doubts.find(
@@ -169,13 +169,19 @@ class Screening:
         patients = keys.number_patients(frame[self.key] if self.key else frame.index.to_series())
         alike = self.rows
         undated = [name for name in frame if name not in self.outcomes and not self.is_date(name)]
-        dates = [name for name in frame if name not in (*self.outcomes, *undated)]
+        dates = [] if self._is_numbered() else frame.columns.difference([*self.outcomes, *undated])
         found = None if self.table.record else alike.key(undated, patients) or alike.birth_date(dates)
         advice = "If that is wrong, set `patient_id` to the column that tells patients apart, or to none."
         if found and given:
             self.why[found] = SECOND_KEY
         elif found:
             self.key, patients = found, keys.number_patients(frame[found])
+            if (blank := frame[found].isna()).sum() > max(4, len(frame) / 50):  # any could be a repeat
+                rows = name_rows(frame.index[blank])
+                self.problems.append(
+                    f"{found!r} seems to tell patients apart, but is blank in {rows}. "
+                    f"Fill it in, or leave those rows out. {advice}"
+                )
         if self.key:
             self.why[self.key] = "tells patients apart"
         if not patients.is_unique:
@@ -197,10 +203,15 @@ class Screening:
         )
         return groups
 
+    def _is_numbered(self) -> bool:
+        """Whether a column is headed as the patient's own number, and says that no patient repeats."""
+        full = (values for values in self.rows.values.values() if len(values) == len(self.frame))
+        return any(headings.hints(values, headings.PATIENT_NUMBER) for values in full)
+
     def _doubt_patients(self) -> None:
         for y in self.targets:
             self.problems += unkeyed.find(self.rows, self.X, y, self.patients, self.categories)
-        if self.patients.is_unique and roles.IDENTIFIERS not in self.why.values():
+        if self.patients.is_unique:
             self.notes.insert(0, unkeyed.ASSUMED)
 
     def is_date(self, name: str) -> bool:
@@ -250,7 +261,7 @@ class Screening:
             self.problems.append(f"{', '.join(map(repr, self.lost))} would be lost: {ELSEWHERE}. {LAYOUT}")
         if not chosen and not self.problems:
             reasons = "; ".join(f"{name!r}: {why}" for name, why in list(aside.items())[:30])
-            self.problems.append(f"No column is left to predict from ({reasons}).")
+            self.problems.append(f"No column is left to predict from ({reasons or 'there is no other'}).")
         return pd.DataFrame(chosen, self.frame.index)
 
     def _read_inputs_like(self, first: "Screening") -> pd.DataFrame:

@@ -15,7 +15,7 @@ from clinrep.tables.roles import FEWEST_PEOPLE, may_name_people
 
 SURE = 4  # standard errors, since many sets of columns are tried
 ROWS_EACH = 20  # a category with more rows for each value may go with the outcome in any way
-ASSUMED = "No column tells patients apart, so each row is taken to be another patient."
+ASSUMED = "No patient was found to repeat, so each row is taken to be another patient."
 REMEDY = (
     "A model could score well just by recognising them. Set `patient_id` to a column that tells patients "
     "apart (add one to the export, or keep one row for each patient), or to none if no patient repeats."

@@ -18,6 +18,11 @@ from clinrep.lesson.parameters import read_settings
 from clinrep.tables.inputs import YES_OR_NO, as_numbers
 from clinrep.tables.values import same_value
 
+RENUMBERED = (
+    " own_data numbered that column's values, in case they were names. Run own_data again with the column in "
+    "`categories` if they are not, or left out of `predictors` if they are."
+)
+
 
 class Equation(BaseModel, extra="forbid"):
     """A term is a column of numbers, or "column=level". A value outside a column's `levels` is a gap."""
@@ -110,7 +115,10 @@ class Equation(BaseModel, extra="forbid"):
             listed = {key.casefold(): levels for key, levels in self.levels.items()}
             known, wanted = [same_value(each) for each in listed.get(name, [])], same_value(level)
             if level != RARE and wanted not in keys.values():
-                raise InputError(f"The equation names {term!r}, but {column.name!r} has no value {level!r}.")
+                remedy = RENUMBERED if level.startswith("#") else ""
+                raise InputError(
+                    f"The equation names {term!r}, but {column.name!r} has no value {level!r}.{remedy}"
+                )
             if name in fills and term.casefold() not in fills:
                 if same_value(fill) not in [*known, *keys.values()]:
                     raise InputError(f"The equation's `fill` has {fill!r}, but {column.name!r} does not.")
