@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import expit
 from sklearn.base import BaseEstimator, ClassifierMixin
+from tqdm import trange
 
 import clinrep as cr
 from clinrep.locations import DATA
@@ -73,7 +74,8 @@ def one_cohort(patients, seed):
 
 
 def summarise(patients, cohorts):
-    lines = [line for seed in range(cohorts) for line in one_cohort(patients, seed)]
+    seeds = trange(cohorts, desc=f"{patients} patients", leave=False)
+    lines = [line for seed in seeds for line in one_cohort(patients, seed)]
     table = pd.DataFrame(lines, columns=["estimate", "value", "low", "high", "truth"])
     table["covered"] = table["truth"].between(table["low"], table["high"])
     table["margin"], table["miss"] = (
