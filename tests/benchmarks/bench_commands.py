@@ -7,7 +7,6 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import psutil
-from bench_reader import wide_export
 
 from clinrep.locations import download_folder
 from clinrep.papers import PAPERS
@@ -27,9 +26,6 @@ def rows(scale, seed):
     with TemporaryDirectory() as folder:
         Path(folder, "two.yml").write_text(f"notebook: flu\ngrid: {{seed: [{seed}, {seed + 1}]}}")
         runs = [f"run {name}" for name in ("all", *PAPERS, "own_data", "own_score")]
-        wide_export(20_000, seed).to_csv(Path(folder, "20000x50.csv"), index=False)
-        runs.append("run own_data -p data 20000x50.csv -p outcome readmitted")
-        runs.append("inspect 20000x50.csv -p outcome readmitted")
         if (download_folder() / "vaers").is_dir():
             runs += ["run gbs -p data public", "fetch gbs"]
         for command in ["--help", "parameters flu", *runs, "course", "sweep two.yml"]:
