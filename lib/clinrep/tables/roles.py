@@ -12,7 +12,7 @@ MANY = 20  # more values than a category usually has
 CONTACT = r"\S+@\S+\.\w+|\(?\d{3}\)?[-. ]\d{3}[-. ]\d{4}|(Dr|Mr|Mrs|Ms|Miss|Prof)\.? \p{Lu}.*"
 FULL_NAME = r"\p{Lu}[\pL'’.-]*,?( \p{Ll}{2,3}){0,2}( \p{Lu}[\pL'’.-]*){1,3}|\p{Lu}[\pL'’-]+,\p{Lu}\pL+"
 WORDS = r"[\pL\pM'’.-]+(,? [\pL\pM'’.-]+){0,2}"
-FEWEST_PEOPLE = 8  # a table of fewer patients cannot be analysed
+FEWEST_PEOPLE = 8  # most categories have fewer values, and hardly any table has fewer patients
 
 DATES = "dates: compute an age or an interval to use them"
 IDENTIFIERS = "identifiers"
