@@ -53,8 +53,9 @@ def find(rows: Rows, X: pd.DataFrame, y: pd.Series, patients: pd.Series, categor
 
 
 def _unexplained(outcome: np.ndarray, ranks: np.ndarray, sizes: np.ndarray) -> np.ndarray:
-    """Take out what each input does by itself: a slope, and a mean for each of a few answers."""
-    design = np.column_stack([np.ones(len(ranks)), ranks])
+    """Take out what each input does by itself: a slope, and a bend or a mean for each of a few answers."""
+    shares = ranks / sizes.clip(1)
+    design = np.column_stack([np.ones(len(ranks)), shares, shares[:, sizes >= FEWEST_VALUES] ** 2])
     slopes = np.linalg.lstsq(design.T @ design, design.T @ outcome)[0]
     return reduce(_centred, ranks.T[sizes < FEWEST_VALUES], outcome - design @ slopes)
 
