@@ -57,6 +57,8 @@ $(UV):
 	$(BIN)/python -m pip install --quiet "uv>=0.9"
 
 # uv is much the quicker, but only pip reads pip's settings, such as a hospital's own index.
+# Where Python may not cache bytecode, as in many containers, each notebook would compile its imports again.
 $(FOR_USE) $(FOR_TESTS): .venv/.%: %.txt pyproject.toml | $(UV)
-	$(UV) pip install --quiet --python $(BIN)/python -r $< -e . || $(BIN)/python -m pip install --quiet -r $< -e .
+	$(UV) pip install --quiet --compile-bytecode --python $(BIN)/python -r $< -e . \
+		|| $(BIN)/python -m pip install --quiet -r $< -e .
 	touch $@
