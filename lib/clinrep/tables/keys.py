@@ -12,6 +12,7 @@ from clinrep.tables import headings, roles
 from clinrep.tables.headings import hints
 
 FEWEST_VALUES = 15  # with fewer, a key needs more evidence, since categories have so few too
+MOST_VISITS = 20  # with more rows for each value, a column is more likely a category
 CODE = r"\pL{0,10}[-_ #]?\d{3,}[-\w]*"  # P0042
 PAIRS = 1000
 
@@ -200,10 +201,8 @@ def _support(values: pd.Series, rows_each: float) -> int:
         coded = roles.is_long_number(values, 6 if rows_each > 1.5 else 7) and values.max() < 10 * values.min()
         likely = values.max() - values.min() < 2 * len(values) or roles.is_long_number(values, 4)
     else:
-        coded, likely = (
-            values.str.fullmatch(CODE).all(),
-            rows_each < 20 or roles.names_people(values) or roles.like_full_names(values),
-        )
-    if (coded or headed) and len(values) > roles.MANY and rows_each < 20:
+        coded = values.str.fullmatch(CODE).all()
+        likely = rows_each < MOST_VISITS or roles.names_people(values) or roles.like_full_names(values)
+    if (coded or headed) and len(values) > roles.MANY and rows_each < MOST_VISITS:
         return 2
     return int(bool(coded or headed or likely))

@@ -10,7 +10,7 @@ from typing import Any
 import pandas as pd
 
 from clinrep.errors import InputError, refuse, suggest
-from clinrep.tables import redcap, values
+from clinrep.tables import redcap, roles, values
 from clinrep.tables.formats import open_cells
 from clinrep.tables.layout import as_text, matches, only_figures, tidy
 from clinrep.tables.values import Column
@@ -40,6 +40,10 @@ class Table:
         return values.natural_order(
             list(self.frame[name].dropna().unique()), self.labels.get(name, {}).values()
         )
+
+    def is_date(self, distinct: pd.Series) -> bool:
+        """Whether the column with these distinct values holds dates."""
+        return distinct.name in self.dates or roles.is_date(distinct)
 
     def for_outcomes(self, outcomes: list[str]) -> "Table":
         """Join a REDCap export's events to the rows with an outcome, and set aside what came later."""

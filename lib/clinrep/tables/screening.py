@@ -10,13 +10,13 @@ from clinrep.cohort import Cohort, Column, Task
 from clinrep.errors import InputError, refuse, suggest
 from clinrep.gate import Gate
 from clinrep.tables import doubts, headings, inputs, keys, outcome, roles, unkeyed
-from clinrep.tables.layout import as_text, name_rows, tidy
+from clinrep.tables.layout import as_text, tidy
+from clinrep.tables.linkage import SECOND_KEY, Linkage
 from clinrep.tables.options import TableOptions
 from clinrep.tables.reading import Table
 
 MAX_LEVELS = 200
 ELSEWHERE = "its values are on rows that have no outcome"
-SECOND_KEY = "may also tell patients apart: if it does, set `patient_id` to it"
 CONSTANT = "empty or always the same"
 QUANTITY = "whole numbers, read as a quantity: list it in `categories` if they are codes"
 LAYOUT = (
@@ -51,16 +51,18 @@ class Screening:
         self.outcomes = self.find(options.outcome, "outcome")
         self.predictors = self.find(inputs or options.predictors, parameter)
         self.categories = self.find(options.categories, "categories")
-        self.all_apart = options.patient_id == "none"
-        self.key = next(iter(self.find(None if self.all_apart else options.patient_id, "patient_id")), None)
+        all_apart = options.patient_id == "none"
+        key = next(iter(self.find(None if all_apart else options.patient_id, "patient_id")), None)
         self.table = table.for_outcomes(self.outcomes) if self.outcomes else table
-        self.notes, self.why = list(self.table.notes), dict(self.table.aside)
         self.frame = self.table.frame.dropna(subset=self.outcomes)
         self.left_out = self.table.frame.drop(self.frame.index)
         if self.frame.empty:
             refuse([*self.problems, "The outcome is empty, so there is nothing to predict. Choose another."])
         self.rows = keys.Rows(self.frame, self.outcomes)
-        self.patients = self._find_patients()
+        linked = Linkage(self.table, self.rows, key, all_apart)
+        self.key, self.patients, self.why = linked.key, linked.patients, linked.why
+        self.notes = self.table.notes + linked.notes
+        self.problems += linked.problems
         self._note_rows_left_out()
         if rows is not None:
             self.frame, self.patients = self.frame[rows], self.patients[rows]
@@ -68,7 +70,7 @@ class Screening:
         self.events: dict[str, str] = {}
         self.targets = self._read_outcomes()
         self.X = self._read_inputs_like(like) if like else self._read_inputs()
-        if not (like or options.patient_id or table.record or self._is_numbered()):
+        if not (like or linked.stated):
             self._doubt_patients()
         # Naming the inputs answers a doubt, which then goes into the report.
         questions = doubts.find(
@@ -160,54 +162,6 @@ class Screening:
         people = name not in self.categories and roles.may_name_people(values)
         return inputs.fit_to_show(self._as_categories(name), self.patients, self.gate, people)[0]
 
-    def _find_patients(self) -> pd.Series:
-        frame, given = self.frame, self.key is not None or self.all_apart
-        if self.key and (blank := frame[self.key].isna()).any():
-            rows = name_rows(frame.index[blank])
-            self.problems.append(f"`patient_id` {self.key!r} is blank in {rows}. Fill it in.")
-        self.key = self.key or (None if given else self.table.record)
-        patients = keys.number_patients(frame[self.key] if self.key else frame.index.to_series())
-        alike = self.rows
-        undated = [name for name in frame if name not in self.outcomes and not self.is_date(name)]
-        dates = [] if self._is_numbered() else frame.columns.difference([*self.outcomes, *undated])
-        found = None if self.table.record else alike.key(undated, patients) or alike.birth_date(dates)
-        advice = "If that is wrong, set `patient_id` to the column that tells patients apart, or to none."
-        if found and given:
-            self.why[found] = SECOND_KEY
-        elif found:
-            self.key, patients = found, keys.number_patients(frame[found])
-            if (blank := frame[found].isna()).sum() > max(4, len(frame) / 50):  # any could be a repeat
-                rows = name_rows(frame.index[blank])
-                self.problems.append(
-                    f"{found!r} seems to tell patients apart, but is blank in {rows}. "
-                    f"Fill it in, or leave those rows out. {advice}"
-                )
-        if self.key:
-            self.why[self.key] = "tells patients apart"
-        if not patients.is_unique:
-            said = f"Rows that share {self.key!r} count as one patient, and stay in one fold."
-            self.notes.append(said if given else f"{said} {advice}")
-            return patients
-        # Copies of a row may each have a number or a date of their own.
-        others = frame.columns.difference([*self.outcomes, *self.why])
-        repeating = [name for name in others if len(alike.values[name]) < frame[name].count()]
-        if self.all_apart or not repeating:
-            return patients
-        copies = alike.copies(set(repeating) & set(undated))
-        if (groups := alike.visits(repeating) if copies is None else copies) is None:
-            return patients
-        which = "share a patient's traits" if copies is None else "repeat each other"
-        self.notes.append(
-            f"Some rows {which} more than chance explains. They count as one patient, and stay in one fold. "
-            "If they are different patients, set `patient_id` to none."
-        )
-        return groups
-
-    def _is_numbered(self) -> bool:
-        """Whether a column is headed as the patient's own number, and says that no patient repeats."""
-        full = (values for values in self.rows.values.values() if len(values) == len(self.frame))
-        return any(headings.hints(values, headings.PATIENT_NUMBER) for values in full)
-
     def _doubt_patients(self) -> None:
         for y in self.targets:
             self.problems += unkeyed.find(self.rows, self.X, y, self.patients, self.categories)
@@ -215,7 +169,7 @@ class Screening:
             self.notes.insert(0, unkeyed.ASSUMED)
 
     def is_date(self, name: str) -> bool:
-        return name in self.table.dates or roles.is_date(self.rows.values[name])
+        return self.table.is_date(self.rows.values[name])
 
     def _note_rows_left_out(self) -> None:
         keyed = self.left_out[self.key] if self.key else self.left_out.index.to_series()

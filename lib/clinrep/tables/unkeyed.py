@@ -10,11 +10,10 @@ from functools import reduce
 import numpy as np
 import pandas as pd
 
-from clinrep.tables.keys import FEWEST_VALUES, Rows
+from clinrep.tables.keys import FEWEST_VALUES, MOST_VISITS, Rows
 from clinrep.tables.roles import FEWEST_PEOPLE, may_name_people
 
 SURE = 4  # standard errors, since many sets of columns are tried
-ROWS_EACH = 20  # a category with more rows for each value may go with the outcome in any way
 ASSUMED = "No patient was found to repeat, so each row is taken to be another patient."
 REMEDY = (
     "A model could score well just by recognising them. Set `patient_id` to a column that tells patients "
@@ -39,7 +38,7 @@ def find(rows: Rows, X: pd.DataFrame, y: pd.Series, patients: pd.Series, categor
 
     surprise, measured = _unexplained(outcome, ranks, sizes), many & (X.dtypes != "category").to_numpy()
     remedy, agree = REMEDY, f"agree on {y.name!r} far more than rows with nearly the same"
-    telling = unlisted & (measured | (many & (rows_each < ROWS_EACH)))
+    telling = unlisted & (measured | (many & (rows_each < MOST_VISITS)))
     if shared := next(_remembered(ranks, surprise, telling), None):
         sign = f"rows with the same {' and '.join(map(repr, X.columns[shared]))} {agree}"
         remedy += CODES if len(shared) == 1 else ""
@@ -106,7 +105,7 @@ def _remembered_answers(ranks: np.ndarray, surprise: np.ndarray) -> bool:
     patterns = np.zeros(len(ranks), dtype=int)
     for column in ranks.T:
         patterns = pd.factorize(_split(patterns, column), sort=True)[0]
-    return patterns.max() > len(ranks) / ROWS_EACH and _evidence(patterns, 0, surprise, 0.7) > SURE
+    return patterns.max() > len(ranks) / MOST_VISITS and _evidence(patterns, 0, surprise, 0.7) > SURE
 
 
 def _split(groups: np.ndarray | int, ranks: np.ndarray) -> np.ndarray:
