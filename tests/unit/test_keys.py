@@ -177,9 +177,9 @@ def test_visits_that_cannot_be_told_apart_are_questioned(screen, count, traits, 
     assert screen(table.assign(who=table.index), patient_id="who").problems == []
 
 
-def drifting_visits(rng, count=300):
+def drifting_visits(rng, count=300, each=None):
     table = people(rng, count).assign(hb=rng.normal(13, 1.6, count), creatinine=rng.normal(90, 20, count))
-    table = table.loc[table.index.repeat(rng.integers(1, 7, count))]
+    table = table.loc[table.index.repeat(rng.integers(1, 7, count) if each is None else each)]
     for name, drift in {"age": 0.7, "height": 1, "weight": 1.5, "hb": 0.5, "creatinine": 6}.items():
         table[name] = (table[name] + rng.normal(0, drift, len(table))).round(1)
     return table.sample(frac=1, random_state=0)
@@ -192,6 +192,14 @@ def test_visits_on_which_every_measurement_drifts_are_questioned(screen, seed):
     assert screen(table.assign(MRN=np.arange(len(table)))).problems == []
     once = screen(table[~table.index.duplicated()])
     assert once.problems == [] and "each row is taken to be another patient" in once.notes[0]
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_drifting_visits_are_questioned_when_few_patients_come_back(screen, seed):
+    rng = np.random.default_rng(seed)
+    table = drifting_visits(rng, 300, each=1 + (np.arange(300) < 60))
+    assert is_questioned(screen(table))
+    assert screen(table[~table.index.duplicated()]).problems == []
 
 
 def test_a_birth_date_is_a_key_and_a_visit_s_date_is_not(screen):

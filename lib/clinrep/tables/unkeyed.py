@@ -4,7 +4,6 @@ Repeats do harm when a model can recognise a patient and recall her outcome. So 
 with the same values agree on the outcome, while rows with nearly the same values do not.
 """
 
-from collections.abc import Iterator
 from functools import reduce
 
 import numpy as np
@@ -39,7 +38,7 @@ def find(rows: Rows, X: pd.DataFrame, y: pd.Series, patients: pd.Series, categor
     surprise, measured = _unexplained(outcome, ranks, sizes), many & (X.dtypes != "category").to_numpy()
     remedy, agree = REMEDY, f"agree on {y.name!r} far more than rows with nearly the same"
     telling = unlisted & (measured | (many & (rows_each < MOST_VISITS)))
-    if shared := next(_remembered(ranks, surprise, telling), None):
+    if shared := _remembered(ranks, surprise, telling):
         sign = f"rows with the same {' and '.join(map(repr, X.columns[shared]))} {agree}"
         remedy += CODES if len(shared) == 1 else ""
     elif _remembered_answers(ranks[:, ~many], surprise):
@@ -69,8 +68,8 @@ def _differ_by(ranks: np.ndarray, outcome: np.ndarray) -> bool:
     return bool(explained > outcome.var() * (chance + SURE * np.sqrt(2 * chance)))
 
 
-def _remembered(ranks: np.ndarray, surprise: np.ndarray, telling: np.ndarray) -> Iterator[list[int]]:
-    """Yield a measurement that shows the sign, alone or with other traits."""
+def _remembered(ranks: np.ndarray, surprise: np.ndarray, telling: np.ndarray) -> list[int]:
+    """Return a measurement that shows the sign, alone or with other traits. Empty if none does."""
     alone = {
         first: _evidence(ranks[:, first], 0, surprise, 0.5) for first in np.flatnonzero(telling).tolist()
     }
@@ -78,12 +77,9 @@ def _remembered(ranks: np.ndarray, surprise: np.ndarray, telling: np.ndarray) ->
         values = ranks[:, first]
         # Round values may mark another kind of patient. So alone they prove nothing, and are taken out.
         counts = np.bincount(values[values >= 0])
-        if (
-            alone[first] > SURE
-            and len(counts) > 2 * FEWEST_VALUES
-            and np.diff(counts).std() < 1.5 * counts.mean()
-        ):
-            yield [first]
+        unrounded = len(counts) > 2 * FEWEST_VALUES and np.diff(counts).std() < 1.5 * counts.mean()
+        if alone[first] > SURE and unrounded:
+            return [first]
         left = _centred(surprise, values)
         shared, groups, best = [first], np.zeros_like(values, dtype=int), 1.0
         while best <= SURE and len(shared) < 5:
@@ -97,7 +93,8 @@ def _remembered(ranks: np.ndarray, surprise: np.ndarray, telling: np.ndarray) ->
             shared.append(max(tried, key=tried.__getitem__))
             groups, best = _split(groups, ranks[:, shared[-1]]), tried[shared[-1]]
         if best > SURE:
-            yield shared
+            return shared
+    return []
 
 
 def _remembered_answers(ranks: np.ndarray, surprise: np.ndarray) -> bool:
@@ -114,8 +111,9 @@ def _split(groups: np.ndarray | int, ranks: np.ndarray) -> np.ndarray:
 
 def _evidence(ranks: np.ndarray, groups: np.ndarray | int, outcome: np.ndarray, least: float) -> float:
     """Say by how many standard errors neighbouring values differ in outcome, within groups. 0 if slightly."""
-    width, outcome = ranks.max() + 2, outcome[ranks >= 0].astype(float)
-    cells, labels = pd.factorize(_split(groups, ranks)[ranks >= 0], sort=True)
+    width, known = ranks.max() + 2, ranks >= 0
+    outcome = outcome[known].astype(float)
+    cells, labels = pd.factorize(_split(groups, ranks)[known], sort=True)
     count, total, squares = (np.bincount(cells, weights) for weights in (None, outcome, outcome**2))
 
     def excess(step: int) -> tuple[np.ndarray, np.ndarray]:
@@ -135,21 +133,36 @@ def _evidence(ranks: np.ndarray, groups: np.ndarray | int, outcome: np.ndarray, 
 
 
 def _recalled_by_nearest(ranks: np.ndarray, outcome: np.ndarray, surprise: np.ndarray) -> bool:
-    """Whether a row's two nearest neighbours foretell its outcome, and the 20th to 40th do not."""
+    """Whether the closest pairs of rows agree on the outcome, and their 20th to 40th neighbours do not."""
     # Equal rows would all have the same neighbours, and count the same evidence many times.
     order = np.random.default_rng(0).permutation(np.flatnonzero(~pd.DataFrame(ranks).duplicated()))
     if len(order) < 50 or surprise.var() < 0.5 * outcome.var():  # a curve does as much
         return False
-    points = ((ranks - ranks.mean(axis=0)) / (ranks.std(axis=0) + 1e-9)).astype("float32")[order]
-    lengths, reach = (points**2).sum(axis=1), min(40, len(order) // 6)
-    near = np.empty((min(len(points), 2000 if len(points) < 30_000 else 300), reach), dtype=int)
-    for row in range(len(near)):
-        distances = lengths - points @ (2 * points[row])
-        distances[row] = np.inf
-        closest = np.argpartition(distances, reach)[:reach]
-        near[row] = order[closest[distances[closest].argsort()]]
-    rows = order[: len(near), None]
-    strangers = ((outcome[near[:, reach // 2 :]] - outcome[rows]) ** 2).mean() > 1.6 * outcome[rows].var()
-    gaps = (surprise[near] - surprise[rows]) ** 2
-    closer = gaps[:, reach // 2 :].mean(axis=1) - gaps[:, :2] @ [2 / 3, 1 / 3]
-    return bool(strangers and closer.sum() > (SURE + 0.5) * np.linalg.norm(closer))
+    outcome, surprise = outcome[order], surprise[order]
+    neighbours, distances = _neighbours(ranks[order])
+    rows, half = np.arange(len(neighbours))[:, None], neighbours.shape[1] // 2
+    near, far = neighbours[:, :5], neighbours[:, half:]
+    if ((outcome[far] - outcome[rows]) ** 2).mean() <= 1.75 * outcome[rows].var():  # strangers give 2
+        return False
+    agreement = surprise[rows] * (surprise[near] - surprise[far].mean(axis=1, keepdims=True))
+    apart = distances[:, :5] / distances[:, half:].mean(axis=1, keepdims=True)
+    pairs = pd.Series((np.minimum(rows, near) * len(order) + np.maximum(rows, near)).ravel())
+    # Perhaps only a few patients came back, so add up the evidence from the closest pair outwards.
+    closest_first = pairs.iloc[apart.argsort(axis=None, kind="stable")].drop_duplicates().index
+    evidence = agreement.ravel()[closest_first]
+    return bool((evidence.cumsum() > SURE * np.sqrt((evidence**2).cumsum())).any())
+
+
+def _neighbours(ranks: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Return the first rows' 40 nearest neighbours in order, and the squared distances to them."""
+    points = ((ranks - ranks.mean(axis=0)) / (ranks.std(axis=0) + 1e-9)).astype("float32")
+    lengths, reach = (points**2).sum(axis=1), min(40, len(points) // 6)
+    asked = min(len(points), 2000 if len(points) < 30_000 else 300)
+    neighbours, distances = np.empty((asked, reach), dtype=int), np.empty((asked, reach))
+    for block in np.array_split(np.arange(asked), asked // 25):
+        for row, to_all in zip(block, lengths - 2 * points[block] @ points.T, strict=True):
+            to_all[row] = np.inf
+            closest = np.argpartition(to_all, reach)[:reach]
+            neighbours[row] = closest[to_all[closest].argsort()]
+            distances[row] = to_all[neighbours[row]] + lengths[row]
+    return neighbours, distances.clip(1e-6)
