@@ -346,6 +346,18 @@ def test_the_verdict_recommends_nothing_that_fails_to_beat_the_baseline(capsys):
     assert own.choose_model(scorecard(y, penalised_regression=good, mlp=good)) == "penalised_regression"
 
 
+def test_the_verdict_says_when_it_assumes_that_no_patient_repeats(load, capsys):
+    once = EXPORT[["age", "ward", "stay_days", "readmitted"]].assign(weight=np.linspace(50, 110, 300))
+    for table, given, assumed in [
+        (once, {}, True),
+        (once, {"patient_id": "none"}, False),
+        (once.assign(MRN=np.arange(300)), {}, False),
+        (pd.concat([once, once]), {}, False),
+    ]:
+        own.judge_rows(load(table, **given).cohort)
+        assert ("Is each row another patient? Assumed." in capsys.readouterr().out) == assumed
+
+
 def test_the_verdict_is_never_yes_while_its_interval_holds_chance(capsys):
     rng, answers = np.random.default_rng(1), set()
     for signal in np.linspace(0, 0.8, 20):

@@ -11,6 +11,7 @@ from clinrep.lesson.own.verdict import (
     judge_acting,
     judge_calibration,
     judge_choice,
+    judge_rows,
     judge_score,
 )
 from clinrep.methods.regression.effects import plain_effects

@@ -9,6 +9,7 @@ from clinrep.cohort import Cohort
 from clinrep.gate import Gate
 from clinrep.lesson.labels import LABELS
 from clinrep.lesson.page import say
+from clinrep.tables.unkeyed import ASSUMED
 from clinrep.validation.calibration import calibration
 from clinrep.validation.engine import Validation
 from clinrep.validation.scorecard import Protocol, Score, Scorecard
@@ -69,6 +70,16 @@ def judge_choice(scores: Scorecard, chosen: str) -> None:
         gap = f"{scores.difference(chosen, REGRESSION, metric):+z.{digits + 1}f}"
         reason = f"{LABELS[metric]} minus penalised regression's: {gap}. Ask if that is enough to matter."
     say(reason, lead=f"Which model? {answer}.")
+
+
+def judge_rows(cohort: Cohort) -> None:
+    """Say so, if the verdict assumes that no patient repeats."""
+    if ASSUMED in cohort.notes:
+        say(
+            "No two rows could be linked. If some patients do have several, the scores may be too "
+            "good: add a column that tells patients apart, and name it in patient_id.",
+            lead="Is each row another patient? Assumed.",
+        )
 
 
 def judge_calibration(scores: Scorecard, model: str, protocol: Protocol) -> None:
