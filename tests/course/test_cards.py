@@ -14,7 +14,7 @@ from clinrep.errors import InputError
 from clinrep.lesson.exercises import choice_question, number_question
 from clinrep.lesson.page import Page
 from clinrep.papers import legionella
-from clinrep.plots.style import TEXT, axes, use_style
+from clinrep.plots.style import BLUE, TEXT, axes, use_style
 from clinrep.runs.pages import report
 
 AWKWARD = "</script><b>$x$ & 'cost' \"</b>"
@@ -87,6 +87,17 @@ def test_a_live_figure_keeps_its_start_and_every_positions_coordinates(outputs):
     assert outputs[0].data["image/png"] == frames[1] and len(set(frames)) == 3
     assert len({Image.open(io.BytesIO(b64decode(frame))).size for frame in frames}) == 1
     assert Image.open(io.BytesIO(b64decode(frames[0]))).convert("RGB").getpixel((0, 0)) == (255, 255, 255)
+
+
+def test_a_pale_band_keeps_its_colour_among_lines_of_other_colours():
+    use_style()
+    ax, lesson = axes(), Page()
+    ax.plot(np.random.default_rng(0).random((20, 7)) / 4)
+    ax.axhspan(0.3, 1, color=BLUE, alpha=0.15)
+    lesson.show(ax, "band", "A band.")
+    colours = sorted(Image.open(io.BytesIO(lesson.figures["band"])).convert("RGB").getcolors())
+    pale_blue = 255 - 0.15 * (255 - np.array([0x00, 0x72, 0xB2]))
+    assert min(abs(colour - pale_blue).max() for _, colour in colours[-2:]) < 3
 
 
 def test_a_live_figure_moves_by_keyboard_and_touch_and_stays_steady(page, address):

@@ -78,6 +78,7 @@ def _png(figure: Figure, box: Bbox, alt: str) -> bytes:
     figure.savefig(drawn, format="tiff", dpi=DPI, bbox_inches=box)  # uncompressed, so quick
     about.add_text("Description", alt)
     # A palette makes the file a third of the size. Pillow's quicker ways to one turn white to grey.
-    image = Image.open(drawn).convert("RGB").quantize(128, method=Image.Quantize.MAXCOVERAGE)
+    # One round of k-means (it stops once fewer pixels than this move) keeps a pale band its own colour.
+    image = Image.open(drawn).convert("RGB").quantize(256, Image.Quantize.MAXCOVERAGE, kmeans=10**7)
     image.save(file, "png", pnginfo=about)
     return file.getvalue()
