@@ -147,7 +147,7 @@ class SecondOpinion(Page):
             needed[outcome] = patients_needed(y, weights or encode(cohort.X).shape[1], expected)
         table = pd.DataFrame(needed).rename_axis("Patients needed, so that")
         say(f"The criteria ask for {table.max(axis=None):,} patients. This cohort has {cohort.patients:,}.")
-        self.table(table)
+        self.table(table.rename(columns=self.label).add_prefix("To predict: "))
 
     def show_stability(self, scores: Scorecard, stability: Stability, *, name: str = "stability") -> None:
         """Draw how far a patient's prediction moves when the model is refitted, from `bootstrap_validate`."""

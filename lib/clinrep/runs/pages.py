@@ -70,6 +70,7 @@ def _fitted(html: str) -> Markup:
     """Drop the styles and scripts that a page holds once for all, and let wide tables scroll."""
     html = re.sub(r"<(style|script) (scoped|data-clinrep)>.*?</\1>", "", html, flags=re.S)
     html = re.sub(r"(\(\S+ to \S+\))</td>", r'<span class="interval">\1</span></td>', html)
+    html = re.sub(r"(\[[-\d.,]+, [-\d.,]+\])</td>", r'<span class="quartiles">\1</span></td>', html)
     html = re.sub(r"<td>(?=[^<]{25})", '<td class="wordy">', html)
     opened = html.replace("<table", '<div class="scroll" tabindex="0"><table')
     return Markup(opened.replace("</table>", "</table></div>"))
