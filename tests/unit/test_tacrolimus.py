@@ -237,7 +237,8 @@ def test_rank_tests_count_each_patient_once():
     misses = pd.DataFrame({"a": np.repeat([1.0, 2, 3, 4, 5], 10), "b": 0.0})
     cohort = Cohort(misses, misses["a"], "own", "", pd.Series(np.arange(50) // 10))
     # Five differences of one sign: 2 / 2**5.
-    assert tables.rank_tests(misses, cohort).loc["a", "b"].tolist() == ["under 0.001", "0.062"]
+    found = tables.rank_tests(misses, cohort, str.upper)
+    assert found.loc["Wilcoxon", "A against B"].tolist() == ["under 0.001", "0.062"]
 
 
 def test_forcing_a_category_keeps_each_of_its_levels():

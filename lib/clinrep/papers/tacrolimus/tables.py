@@ -1,6 +1,6 @@
 """The lesson's tables. Whatever could show a single patient passes the cohort's gate."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from itertools import combinations
 
 import pandas as pd
@@ -65,7 +65,7 @@ def printed_spread(figures: Figures, part: str) -> pd.DataFrame:
     return pd.DataFrame({name: model[part] for name, model in figures["models"].items()}).rename(STATISTICS).T
 
 
-def rank_tests(misses: pd.DataFrame, cohort: Cohort) -> pd.DataFrame:
+def rank_tests(misses: pd.DataFrame, cohort: Cohort, label: Callable[[str], str] = str) -> pd.DataFrame:
     """Return Friedman's and Wilcoxon's p-values, counting rows and then counting patients."""
     found: dict[str, dict[tuple[str, str], str | None]] = {}
     for unit, table in {"By row": misses, "By patient": misses.groupby(cohort.patient_of_row).mean()}.items():
@@ -73,8 +73,8 @@ def rank_tests(misses: pd.DataFrame, cohort: Cohort) -> pd.DataFrame:
         if table.shape[1] > 2:
             found[unit]["Friedman", "all three"] = p_text(stats.friedmanchisquare(*table.T.to_numpy()).pvalue)
         for one, other in combinations(table, 2):
-            gap = table[one] - table[other]
-            found[unit][one, other] = p_text(stats.wilcoxon(gap).pvalue if gap.any() else 1.0)
+            gap, pair = table[one] - table[other], f"{label(one)} against {label(other)}"
+            found[unit]["Wilcoxon", pair] = p_text(stats.wilcoxon(gap).pvalue if gap.any() else 1.0)
     return pd.DataFrame(found)
 
 
