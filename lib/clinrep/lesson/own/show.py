@@ -74,9 +74,9 @@ def show_effects(lesson: Lesson, effects: pd.DataFrame, separated: bool) -> None
 
 def show_cut_offs(lesson: Lesson, table: pd.DataFrame) -> None:
     """List a `cut_off_table`."""
-    text = table.drop(columns="rightly cleared").rename(columns=str.capitalize).rename_axis("Of 1,000")
+    text = table.drop(columns="rightly cleared").rename(columns=str.capitalize)
     text[["Sensitivity", "Specificity"]] = text[["Sensitivity", "Specificity"]].map("{:.0%}".format)
-    lesson.table(text, digits=1)
+    lesson.table(text.rename_axis("Cut-off, for 1,000 patients"), digits=1)
 
 
 def _readable(effect: Score) -> str:

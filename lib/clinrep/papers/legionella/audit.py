@@ -28,7 +28,7 @@ def _counts(figures: Figures) -> Iterator[Check]:
     cause = (
         "Table I is headed as sorted by stage of elimination, but its three lists seem to share one order."
     )
-    yield Check("Figure 1", "how many of those are in Table I's order", count, in_place, 0, cause)
+    yield Check("Figure 1", "first inputs dropped are in Table I's order", count, in_place, 0, cause)
     margin, cause = figures["margin"], "The Results probably round the margin."
     yield Check("Results", "margin, against the Methods", margin["results"], margin["methods"], 0, cause)
 
