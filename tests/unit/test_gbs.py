@@ -131,16 +131,12 @@ def test_table_two_compares_outcomes_and_cohorts():
     main = replace(gbs.simulate(200), X=pd.DataFrame({"a": np.repeat([1, 0, 1, 0], [30, 70, 10, 90])}))
     main = replace(main, y=pd.Series(np.repeat([1, 0], 100), name="GBS"))
     tests = tables.term_tests(Study(main, replace(main, y=1 - main.y)), ["a"])
-    assert tables.table_two(tests).loc["a"].tolist() == [
-        "% yes",
-        30,
-        10,
-        "under 0.001*",
-        10,
-        30,
-        "under 0.001*",
-        "1.000",
-    ]
+    table = tables.table_two(tests)
+    assert table.index.name == "% yes"
+    assert table.loc["a"].tolist() == [30, 10, "under 0.001*", 10, 30, "under 0.001*", "1.000"]
+    mixed = replace(main, X=main.X.assign(b=np.arange(200.0)))
+    table = tables.table_two(tables.term_tests(Study(mixed, mixed), ["a", "b"]))
+    assert table["Shown as"].tolist() == ["% yes", "mean"]
     assert list(tables.term_tallies(tests).values()) == [1, 1, 1, 0, 1]
 
 

@@ -72,6 +72,8 @@ def table_two(tests: dict[str, pd.DataFrame]) -> pd.DataFrame:
             table[[f"{name}, with", f"{name}, without"]] = test[["with", "without"]]
         p = test["p"].map(p_text).astype("str")
         table[f"{name}, p"] = p.mask(test["significant"], p + "*")
+    if table["Shown as"].nunique(dropna=False) == 1:  # said once, in the corner, so the table fits a page
+        table.index.name = table.pop("Shown as").iloc[0]
     return table
 
 
