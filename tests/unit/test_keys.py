@@ -202,6 +202,12 @@ def test_drifting_visits_are_questioned_when_few_patients_come_back(screen, seed
     assert screen(table[~table.index.duplicated()]).problems == []
 
 
+def test_a_rare_outcome_is_no_sign_of_repeats(screen):
+    for rng in map(np.random.default_rng, range(20)):
+        table = drifting_visits(rng, 2000, each=1)
+        assert screen(table.assign(died=rng.random(2000) < 0.015)).problems == []
+
+
 def test_a_birth_date_is_a_key_and_a_visit_s_date_is_not(screen):
     rng = np.random.default_rng(0)
     table, days = drifting_visits(rng), pd.date_range("1950-01-01", periods=9000).strftime("%d/%m/%Y")
@@ -209,6 +215,7 @@ def test_a_birth_date_is_a_key_and_a_visit_s_date_is_not(screen):
     table["v1"] = rng.choice(days, 300, replace=False)[table.index]
     read = screen(table)
     assert finds_the_patients(read, table) and (read.key, read.problems) == ("v1", [])
+    assert screen(table, patient_id="v1").why["v1"] == "tells patients apart"
     table["v1"] = table["v1"].mask(table.index < 30)
     assert "'v1' seems to tell patients apart, but is blank in rows" in screen(table).problems[0]
 

@@ -31,10 +31,10 @@ class Linkage:
         undated = [name for name in columns if name not in dates]
         if not table.record:
             found = rows.key(undated, self.patients) or rows.birth_date([] if numbered else dates)
-            if found and given:
-                self.why[found] = SECOND_KEY
-            elif found:
+            if found and not given:
                 self._use_found(found)
+            elif found and found != key:
+                self.why[found] = SECOND_KEY
 
         if not self.patients.is_unique:
             said = f"Rows that share {self.key!r} count as one patient, and stay in one fold."

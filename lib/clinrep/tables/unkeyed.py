@@ -150,7 +150,9 @@ def _recalled_by_nearest(ranks: np.ndarray, outcome: np.ndarray, surprise: np.nd
     # Perhaps only a few patients came back, so add up the evidence from the closest pair outwards.
     closest_first = pairs.iloc[apart.argsort(axis=None, kind="stable")].drop_duplicates().index
     evidence = agreement.ravel()[closest_first]
-    return bool((evidence.cumsum() > SURE * np.sqrt((evidence**2).cumsum())).any())
+    # Until a pair holds a rare event, the evidence seems far steadier than it is.
+    variance = np.maximum((evidence**2).cumsum(), surprise.var() ** 2 * np.arange(1, len(evidence) + 1))
+    return bool((evidence.cumsum() > SURE * np.sqrt(variance)).any())
 
 
 def _neighbours(ranks: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
