@@ -274,6 +274,31 @@ def test_no_held_out_patient_is_learned_from(load):
     assert len(load(EXPORT, external=later).others) == 160
 
 
+def admissions(rng, count):
+    usual = {"age": (62, 14), "height": (170, 9), "weight": (78, 14), "hb": (13, 1.6), "creatinine": (90, 20)}
+    table = pd.DataFrame({name: rng.normal(*spread, count).round(1) for name, spread in usual.items()})
+    return table.assign(sex=rng.choice(["Female", "Male"], count), readmitted=rng.integers(2, size=count))
+
+
+@pytest.mark.parametrize("parameter", ["hold_out", "external"])
+@pytest.mark.parametrize("seed", range(3))
+def test_patients_who_return_with_no_key_are_not_other_patients(load, parameter, seed):
+    rng = np.random.default_rng(seed)
+    first = admissions(rng, 400)
+    back, measured = first[:150].copy(), first.columns[:5]
+    back[measured] += (rng.normal(size=(150, 5)) * first[measured].std().to_numpy() / 8).round(1)
+
+    def tested_on(later, **given):
+        if parameter == "external":
+            return load(first, external=later, **given).others
+        both = pd.concat([first.assign(year=2023), later.assign(year=2024)])
+        return load(both, hold_out="year=2024", **given).others
+
+    with pytest.raises(InputError, match="Patients seem to repeat"):
+        tested_on(back)
+    assert len(tested_on(back, patient_id="none")) == len(tested_on(admissions(rng, 150))) == 150
+
+
 def test_firth_adds_a_half_to_each_cell_of_a_separated_table(load):
     table = pd.DataFrame({"x": [0] * 30 + [1] * 10, "readmitted": [0] * 20 + [1] * 20})
     cohort = load(table.sample(frac=1, random_state=0), patient_id="none").cohort
@@ -353,6 +378,7 @@ def test_the_verdict_says_when_it_assumes_that_no_patient_repeats(load, capsys):
         (once, {"patient_id": "none"}, False),
         (once.assign(MRN=np.arange(300)), {}, False),
         (pd.concat([once, once]), {}, False),
+        (pd.concat([EXPORT, EXPORT[:60].assign(ward="Annexe")]), {"hold_out": "ward=Annexe"}, False),
     ]:
         own.judge_rows(load(table, **given).cohort)
         assert ("Is each row another patient? Assumed." in capsys.readouterr().out) == assumed

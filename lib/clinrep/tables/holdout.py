@@ -11,7 +11,7 @@ from pandas.util import hash_pandas_object
 
 from clinrep.errors import InputError, refuse
 from clinrep.gate import RARE
-from clinrep.tables import roles
+from clinrep.tables import keys, roles, unkeyed
 from clinrep.tables.layout import as_text
 from clinrep.tables.reading import Table, inspect_table
 from clinrep.tables.screening import MAX_LEVELS, Screening
@@ -82,7 +82,12 @@ def second_table(read: Screening, path: str) -> Screening:
         note = f"Rows left out because their patients are in the first table: {others.how_many(met)}."
         others = read.second(table, ~met)
         others.notes.append(note)
-    return others
+    return _if_strangers(read, others)
+
+
+def held_out_rows(read: Screening, table: Table, tested: pd.Series) -> Screening:
+    """Read the rows that `hold_out` picked as the rest were read."""
+    return _if_strangers(read, read.second(table, tested))
 
 
 def as_dates(values: pd.Series, what: str) -> pd.Series:
@@ -97,6 +102,18 @@ def as_dates(values: pd.Series, what: str) -> pd.Series:
         fault = "could be read in two ways" if whole else "cannot be read as dates of one form"
         raise InputError(f"{what} {fault}. Write year, month and day, as in 2024-01-31.")
     return whole[0]
+
+
+def _if_strangers(first: Screening, second: Screening) -> Screening:
+    """Return the second, unless the two together seem to hold patients that nothing could link."""
+    refuse(second.problems)
+    if not (first.stated and second.stated):
+        X = pd.concat([first.X, second.X], ignore_index=True)
+        patients = pd.concat([first.patients, -1 - second.patients], ignore_index=True)
+        for outcomes in zip(first.targets, second.targets, strict=True):
+            y = pd.concat(outcomes, ignore_index=True)
+            refuse(unkeyed.find(keys.Rows(X, []), X, y, patients, first.categories))
+    return second
 
 
 def _met_before(first: Screening, second: Screening) -> pd.Series:

@@ -61,6 +61,7 @@ class Screening:
         self.rows = keys.Rows(self.frame, self.outcomes)
         linked = Linkage(self.table, self.rows, key, all_apart)
         self.key, self.patients, self.why = linked.key, linked.patients, linked.why
+        self.stated = linked.stated
         self.notes = self.table.notes + linked.notes
         self.problems += linked.problems
         self._note_rows_left_out()
@@ -70,8 +71,11 @@ class Screening:
         self.events: dict[str, str] = {}
         self.targets = self._read_outcomes()
         self.X = self._read_inputs_like(like) if like else self._read_inputs()
-        if not (like or linked.stated):
-            self._doubt_patients()
+        if not (like or self.stated):
+            for y in self.targets:
+                self.problems += unkeyed.find(self.rows, self.X, y, self.patients, self.categories)
+            if linked.patients.is_unique:
+                self.notes.insert(0, unkeyed.ASSUMED)
         # Naming the inputs answers a doubt, which then goes into the report.
         questions = doubts.find(
             self.X, self.targets, self.patients, self.gate if options.predictors else Gate()
@@ -161,12 +165,6 @@ class Screening:
             return None
         people = name not in self.categories and roles.may_name_people(values)
         return inputs.fit_to_show(self._as_categories(name), self.patients, self.gate, people)[0]
-
-    def _doubt_patients(self) -> None:
-        for y in self.targets:
-            self.problems += unkeyed.find(self.rows, self.X, y, self.patients, self.categories)
-        if self.patients.is_unique:
-            self.notes.insert(0, unkeyed.ASSUMED)
 
     def is_date(self, name: str) -> bool:
         return self.table.is_date(self.rows.values[name])

@@ -56,7 +56,7 @@ def load_table(lesson: Lesson) -> OwnTable:
     if not rule and not external:
         return OwnTable(cohort, labels)
     try:
-        others = read.second(table, tested) if rule else holdout.second_table(read, external)
+        others = holdout.held_out_rows(read, table, tested) if rule else holdout.second_table(read, external)
         return OwnTable(cohort, labels, as_cohort(others, lesson))
     except InputError as error:
         raise InputError(f"In the `{'hold_out' if rule else 'external'}` rows: {error}") from None

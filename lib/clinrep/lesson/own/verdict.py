@@ -77,7 +77,8 @@ def judge_rows(cohort: Cohort) -> None:
     if ASSUMED in cohort.notes:
         say(
             "No two rows could be linked. If some patients do have several, the scores may be too "
-            "good: add a column that tells patients apart, and name it in patient_id.",
+            "good: add a column that tells patients apart, and name it in patient_id. If none do, "
+            "set patient_id to none.",
             lead="Is each row another patient? Assumed.",
         )
 
