@@ -142,6 +142,13 @@ def test_a_thousand_patients_are_all_accounted_for(rows):
     assert list(counts) == pytest.approx(1000 * exact, abs=1)
 
 
+def test_the_events_in_a_thousand_do_not_move_with_the_threshold():
+    tested = tabulate(Y[:133], FIRST[:133])
+    for threshold in np.linspace(0, 1, 41):
+        counts = usefulness.per_thousand(tested.at_threshold(threshold))
+        assert counts["caught"] + counts["missed"] == round(1000 * np.mean(Y[:133]))
+
+
 @pytest.mark.parametrize(
     ("arguments", "needed"), [((24, 0.174, 0.89), [615, 660, 221]), ((26, 0.4, 0.75), [1175, 625, 369])]
 )

@@ -99,10 +99,9 @@ def per_thousand(validation: Validation, outcome: str | None = None, min_count: 
     if not Gate(min_count).allows(two_by_two(HeldOut(table))):
         return pd.Series(np.nan, FATES, name="of 1,000")
     cell = 2 * (1 - table["observed"]) + (1 - table["called"])
-    exact = 1000 * np.bincount(cell, minlength=4) / len(table)
-    counts = np.floor(exact).astype(int)
-    counts[np.argsort(counts - exact, kind="stable")[: 1000 - counts.sum()]] += 1  # largest remainders
-    return pd.Series(counts, FATES, name="of 1,000")
+    # Rounding the running totals keeps the sum at 1,000, and the events the same at every threshold.
+    totals = np.floor(1000 * np.bincount(cell, minlength=4).cumsum() / len(table) + 0.5).astype(int)
+    return pd.Series(np.diff(totals, prepend=0), FATES, name="of 1,000")
 
 
 def round_cut_offs(values: pd.Series) -> list[float]:
