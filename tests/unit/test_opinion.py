@@ -71,6 +71,12 @@ def test_a_model_that_overestimates_is_drawn_below_the_diagonal():
     assert (up < across).all() and ax.get_xlabel().startswith("Predicted")
 
 
+def test_a_few_high_risks_do_not_squeeze_the_rest_into_one_bar():
+    risks = np.append(np.linspace(0.001, 0.04, 995), [0.9] * 5)
+    bars = prediction_histogram(tabulate(np.arange(1000) % 50 == 0, risks))
+    assert bars.sum() == 1000 and bars.between(45, 65).all()
+
+
 def test_the_bootstrap_takes_the_optimism_out_of_a_fit_to_noise():
     noise = rng.normal(size=(400, 30))
     stability = bootstrap_validate(LogisticRegression(), noise, ILL, resamples=30)

@@ -126,6 +126,7 @@ def prediction_histogram(validation: Validation, outcome: str | None = None, min
     """Count the patients in 20 equal bands of prediction, by each band's middle. Small counts are empty."""
     table, gate = validation.first_round().for_outcome(outcome), Gate(min_count)
     low, high = gate.extremes(table["predicted"], table["patient"])
-    edges = np.linspace(low, high, 21)
+    top = np.clip(table["predicted"].quantile(0.99), low, high)  # where the curve ends
+    edges = np.linspace(low, top, 21)
     bands = table.groupby(edges[1:-1].searchsorted(table["predicted"]))["patient"].nunique()
     return gate.counts(bands.reindex(range(20), fill_value=0)).set_axis((edges[:-1] + edges[1:]) / 2)
