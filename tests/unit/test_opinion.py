@@ -72,9 +72,9 @@ def test_a_model_that_overestimates_is_drawn_below_the_diagonal():
 
 
 def test_a_few_high_risks_do_not_squeeze_the_rest_into_one_bar():
-    risks = np.append(np.linspace(0.001, 0.04, 995), [0.9] * 5)
+    risks = np.append(np.linspace(0.001, 0.1, 995), [0.9] * 5)
     bars = prediction_histogram(tabulate(np.arange(1000) % 50 == 0, risks))
-    assert bars.sum() == 1000 and bars.between(45, 65).all()
+    assert bars.iloc[:20].between(45, 55).all() and bars.loc[0.11:].sum() == bars.loc[0.89:].sum() == 5
 
 
 def test_the_bootstrap_takes_the_optimism_out_of_a_fit_to_noise():

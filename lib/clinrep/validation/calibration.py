@@ -123,10 +123,12 @@ def calibration_curve(validation: Validation, outcome: str | None = None, min_co
 
 
 def prediction_histogram(validation: Validation, outcome: str | None = None, min_count: int = 1) -> pd.Series:
-    """Count the patients in 20 equal bands of prediction, by each band's middle. Small counts are empty."""
+    """Count the patients in equal bands of prediction, by each band's middle. Small counts are empty."""
     table, gate = validation.first_round().for_outcome(outcome), Gate(min_count)
     low, high = gate.extremes(table["predicted"], table["patient"])
-    top = np.clip(table["predicted"].quantile(0.99), low, high)  # where the curve ends
-    edges = np.linspace(low, top, 21)
+    # The curve ends at the 99th percentile, and 20 bands lie under it.
+    under_curve = (table["predicted"].quantile(0.99) - low) / (high - low) if high > low else 1
+    count = round(20 / np.clip(under_curve, 0.05, 1))
+    edges = np.linspace(low, high, count + 1)
     bands = table.groupby(edges[1:-1].searchsorted(table["predicted"]))["patient"].nunique()
-    return gate.counts(bands.reindex(range(20), fill_value=0)).set_axis((edges[:-1] + edges[1:]) / 2)
+    return gate.counts(bands.reindex(range(count), fill_value=0)).set_axis((edges[:-1] + edges[1:]) / 2)
