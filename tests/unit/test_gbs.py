@@ -148,17 +148,19 @@ def first(tmp_path):
     return table.assign(age=rng.integers(20, 90, 60))
 
 
-def load_two(folder, first, second, **selection):
+def load_two(folder, first, second, patient_id=None, **selection):
     first.to_csv(folder / "first.csv", index=False)
     second.to_csv(folder / "second.csv", index=False)
-    source = Source(str(folder / "first.csv"), Simulation(400, 0, 1, 1), TableOptions(outcome="fell"))
+    options = TableOptions(outcome="fell", patient_id=patient_id)
+    source = Source(str(folder / "first.csv"), Simulation(400, 0, 1, 1), options)
     return load_study(source, Selection(**selection), str(folder / "second.csv"))
 
 
 def test_an_external_table_may_differ_in_order_case_and_variety(first, tmp_path):
-    study = load_two(
-        tmp_path, first, first.assign(pain="Yes", ward="A").iloc[:, ::-1].rename(columns=str.upper)
-    )
+    second = first.assign(pain="Yes", ward="A").iloc[:, ::-1].rename(columns=str.upper)
+    with pytest.raises(InputError, match=r"seem to repeat.*'fell'"):  # they are the same patients
+        load_two(tmp_path, first, second)
+    study = load_two(tmp_path, first, second, patient_id="none")
     assert background_inputs(study.cohort.X, None) == ["age", "sex"]
     assert study.external.X["pain"].eq(1).all() and study.external.X["ward"].eq("A").all()
     assert study.external.X["sex"].tolist() == study.cohort.X["sex"].tolist()

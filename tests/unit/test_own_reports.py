@@ -242,7 +242,7 @@ def test_a_date_holds_out_the_same_rows_in_any_form(load, form):
         ({"hold_out": "age>=97"}, "`hold_out` rows: .*too few"),
         ({"hold_out": "age>80", "sites": "ward"}, "only one"),
         ({"sites": "record_number"}, "reveals a patient"),
-        ({"external": EXPORT}, "also in the first table"),
+        ({"external": EXPORT}, "also learned from"),
         ({"external": simulate_export(99, 1).drop(columns="age")}, "`external` rows: .*'age'"),
         ({"external": simulate_export(99, 1).replace({"Male": "man", "Female": "woman"})}, "same way"),
         ({"external": simulate_export(99, 1).replace({"age": {70: 999}})}, "codes for a gap"),
@@ -297,6 +297,54 @@ def test_patients_who_return_with_no_key_are_not_other_patients(load, parameter,
     with pytest.raises(InputError, match="Patients seem to repeat"):
         tested_on(back)
     assert len(tested_on(back, patient_id="none")) == len(tested_on(admissions(rng, 150))) == 150
+
+
+@pytest.mark.parametrize("heading", ["mrn", "MRN", "Fallnummer"])
+@pytest.mark.parametrize("predictors", [None, ["weight", "hb"]])
+@pytest.mark.parametrize("form", [int, "P{}".format])
+def test_a_shared_identifier_is_found_under_any_heading(load, heading, predictors, form):
+    rng = np.random.default_rng(0)
+    numbers = list(map(form, rng.choice(10**7, 500, replace=False)))
+    first, later = admissions(rng, 400).assign(mrn=numbers[:400]), admissions(rng, 250)
+    later[heading] = numbers[250:]
+    later.loc[:149, "age"] = first["age"][250:].mask(rng.random(150) < 0.2).to_numpy() + 1
+    others = load(first, external=later, predictors=predictors).others
+    assert others.X["hb"].tolist() == later["hb"][150:].tolist() and "from: 150." in others.notes[-1]
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_two_hospitals_that_both_number_from_one_share_no_patient(load, seed):
+    rng = np.random.default_rng(seed)
+
+    def export(count):
+        table = admissions(rng, count).assign(**{f"rare{n}": rng.random(count) < 0.04 for n in range(10)})
+        table["readmitted"] = (np.arange(count) >= 100).astype(int)
+        table = table.sort_values(["readmitted", "age"])
+        seldom = [1.5, 2.5, 3.5] + [np.nan] * (count - 3)
+        return table.assign(mrn=np.arange(count) + 1, row=np.arange(count), lactate=seldom)
+
+    others = load(export(300), external=export(200)).others
+    assert len(others) == 200 and "taken to be other patients" in others.notes[-1]
+
+
+@pytest.mark.parametrize("rule", [None, "year=2024", "year>=2024"])
+def test_a_copied_row_is_not_tested_on(load, rule):
+    rng = np.random.default_rng(0)
+    first = admissions(rng, 400).assign(year=2022 + np.arange(400) % 2)
+    first = pd.concat([first, first[-1:]])
+    later = pd.concat([first[:30], admissions(rng, 100)]).assign(year=2024)
+    table = load(pd.concat([first, later]), hold_out=rule) if rule else load(first, external=later)
+    learned, tested = (each.X[["age", "height", "weight", "hb"]] for each in (table.cohort, table.others))
+    assert len(learned) + len(tested) == 501 and learned.merge(tested).empty
+
+
+def test_a_site_with_its_own_units_and_risk_is_not_taken_for_repeats(load):
+    for rng in map(np.random.default_rng, range(5)):
+        first = admissions(rng, 600).assign(readmitted=rng.normal(size=600))
+        later = admissions(rng, 600).assign(readmitted=rng.normal(1.5, size=600))
+        first["creatinine"] = first["creatinine"].round()
+        later["creatinine"] = (later["creatinine"] / 88.4).round(1) * 88.4
+        assert len(load(first, external=later).others) == 600
 
 
 def test_firth_adds_a_half_to_each_cell_of_a_separated_table(load):

@@ -1,4 +1,4 @@
-"""Which rows of a table to test on, and which patients a model has already met."""
+"""Which rows of a table to test on."""
 
 import operator
 import re
@@ -7,11 +7,10 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 from pandas.api.types import is_numeric_dtype
-from pandas.util import hash_pandas_object
 
 from clinrep.errors import InputError, refuse
 from clinrep.gate import RARE
-from clinrep.tables import keys, roles, unkeyed
+from clinrep.tables import overlap
 from clinrep.tables.layout import as_text
 from clinrep.tables.reading import Table, inspect_table
 from clinrep.tables.screening import MAX_LEVELS, Screening
@@ -74,20 +73,31 @@ def second_table(read: Screening, path: str) -> Screening:
     ]
     others = read.second(table := inspect_table(path, codes))
     unknown = others.X.columns[(others.X.isna() | others.X.isin([RARE])).all()]
-    miscoded = [f"{name!r} has none of the first table's values. Code it the same way." for name in unknown]
-    refuse(others.problems + miscoded)
-    if (met := _met_before(read, others)).all():
-        raise InputError("Every patient is also in the first table. If only IDs coincide, change them.")
-    if met.any():
-        note = f"Rows left out because their patients are in the first table: {others.how_many(met)}."
-        others = read.second(table, ~met)
-        others.notes.append(note)
-    return _if_strangers(read, others)
+    remedy = "Code it the same way, or leave it out of `predictors`."
+    refuse(others.problems + [f"{name!r} has none of the first table's values. {remedy}" for name in unknown])
+    return _strangers(read, others, table)
 
 
 def held_out_rows(read: Screening, table: Table, tested: pd.Series) -> Screening:
-    """Read the rows that `hold_out` picked as the rest were read."""
-    return _if_strangers(read, read.second(table, tested))
+    """Read the rows that `hold_out` picked as the rest were read, less any copy of those."""
+    others = read.second(table, tested)
+    refuse(others.problems)
+    return others if read.stated else _strangers(read, others, table)
+
+
+def _strangers(read: Screening, others: Screening, table: Table) -> Screening:
+    """Leave out the patients who were learned from, and refuse if more seem to remain."""
+    if (met := overlap.met_before(read, others)).all():
+        raise InputError("Every patient was also learned from. If only IDs coincide, change them.")
+    if met.any():
+        note = f"Rows left out because their patients were learned from: {others.how_many(met)}."
+        others = read.second(table, ~met)
+        refuse(f"{note} {problem}" for problem in others.problems)
+        others.notes.append(note)
+    if not read.options.patient_id:
+        refuse(overlap.signs_of_repeats(read, others))
+        others.notes += [] if met.any() else [overlap.STRANGERS]
+    return others
 
 
 def as_dates(values: pd.Series, what: str) -> pd.Series:
@@ -102,31 +112,3 @@ def as_dates(values: pd.Series, what: str) -> pd.Series:
         fault = "could be read in two ways" if whole else "cannot be read as dates of one form"
         raise InputError(f"{what} {fault}. Write year, month and day, as in 2024-01-31.")
     return whole[0]
-
-
-def _if_strangers(first: Screening, second: Screening) -> Screening:
-    """Return the second, unless the two together seem to hold patients that nothing could link."""
-    refuse(second.problems)
-    if not (first.stated and second.stated):
-        X = pd.concat([first.X, second.X], ignore_index=True)
-        patients = pd.concat([first.patients, -1 - second.patients], ignore_index=True)
-        for outcomes in zip(first.targets, second.targets, strict=True):
-            y = pd.concat(outcomes, ignore_index=True)
-            refuse(unkeyed.find(keys.Rows(X, []), X, y, patients, first.categories))
-    return second
-
-
-def _met_before(first: Screening, second: Screening) -> pd.Series:
-    rows = hash_pandas_object(first.X, index=False)
-    met = hash_pandas_object(second.X, index=False).isin(rows) & rows.is_unique  # or rows match by chance
-    numbered = [name for name, why in first.why.items() if why in (roles.IDENTIFIERS, roles.SERIAL)]
-    for name in second.frame.columns.intersection([first.key, *numbered]):
-        theirs, ours = (each.frame[name].dropna().map(same_value) for each in (second, first))
-        theirs, ours = theirs[theirs.isin(ours)], ours.drop_duplicates()
-        earlier = first.X.loc[ours.index].set_axis(ours).loc[theirs].set_axis(theirs.index)
-        # Two hospitals may both number from 1, so some trait must agree as well, well beyond chance.
-        agree = (earlier == second.X.loc[theirs.index]).mean()
-        chance = first.X.apply(lambda column: (column.value_counts(normalize=True) ** 2).sum())
-        if ((agree > 0.9) & (chance < 0.7)).any() or name == first.options.patient_id:
-            met[theirs.index] = True
-    return second.patients.isin(second.patients[met])

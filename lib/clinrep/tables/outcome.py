@@ -56,7 +56,8 @@ def check_enough(y: pd.Series, patients: pd.Series, options: TableOptions) -> No
         least = max(options.folds, options.min_count, 4)  # models split their training patients again
     for who, count in counts.items():
         if count < least:
+            folds = f"{options.folds} folds and " * (options.folds > 1)  # a table to test on has none
             raise InputError(
-                f"has too few {who} for {options.folds} folds and a `min_count` of {options.min_count}: "
-                f"{least} are needed. Add patients, or lower `folds` or `min_count`."
+                f"has too few {who} for {folds}a `min_count` of {options.min_count}: {least} are needed. "
+                f"Add patients, or lower {'`folds` or ' * bool(folds)}`min_count`."
             )

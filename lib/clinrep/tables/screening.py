@@ -66,13 +66,14 @@ class Screening:
         self.problems += linked.problems
         self._note_rows_left_out()
         if rows is not None:
-            self.frame, self.patients = self.frame[rows], self.patients[rows]
+            kept = rows.index[rows]
+            self.frame, self.patients = self.frame.loc[kept], self.patients.loc[kept]
             self.rows = keys.Rows(self.frame, self.outcomes)
         self.events: dict[str, str] = {}
         self.targets = self._read_outcomes()
         self.X = self._read_inputs_like(like) if like else self._read_inputs()
         if not (like or self.stated):
-            for y in self.targets:
+            for y in (target.rank(pct=True) for target in self.targets):
                 self.problems += unkeyed.find(self.rows, self.X, y, self.patients, self.categories)
             if linked.patients.is_unique:
                 self.notes.insert(0, unkeyed.ASSUMED)

@@ -16,16 +16,16 @@ SURE = 4  # standard errors, since many sets of columns are tried
 ASSUMED = "No patient was found to repeat, so each row is taken to be another patient."
 REMEDY = (
     "A model could score well just by recognising them. Set `patient_id` to a column that tells patients "
-    "apart (add one to the export, or keep one row for each patient), or to none if no patient repeats."
+    "apart (add one to each export, or keep one row for each patient), or to none if no patient repeats."
 )
 CODES = " If that column holds codes for something else, list it in `categories`."
 
 
 def find(rows: Rows, X: pd.DataFrame, y: pd.Series, patients: pd.Series, categories: list[str]) -> list[str]:
-    """Return the question to ask, if the patients found so far still seem to repeat."""
+    """Return the question to ask, if the patients found so far still seem to repeat. `y` is ranked."""
     places, once = rows.frame.columns.get_indexer(X.columns), ~patients.duplicated().to_numpy()
     ranks, sizes = np.asfortranarray(rows.ranks[once][:, places]), rows.sizes[places]
-    outcome, unlisted = y[once].rank(pct=True).to_numpy(), ~X.columns.isin(categories)
+    outcome, unlisted = y[once].to_numpy(), ~X.columns.isin(categories)
     rows_each, many = len(outcome) / sizes.clip(1), sizes >= FEWEST_VALUES
 
     for place in np.flatnonzero(unlisted & (sizes >= FEWEST_PEOPLE) & (rows_each < 50)):
