@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import posixpath
 import re
 import sys
 import time
@@ -21,15 +22,17 @@ def hand_over(
 ) -> list[str]:
     """Write or update these files and, with `tidy`, remove any of ours that are no longer among them.
 
-    A file that the user wrote or changed is never touched. Returns the names of those left as they were.
+    A file that the user wrote or changed is never touched, nor is a picture that such a page shows.
+    Returns the names of the user's files that were left as they were.
     """
     _check_folders(files, folder)
     folder.mkdir(parents=True, exist_ok=True)
     ledger = _read_ledger(folder / ledger_name)
     names = list(dict.fromkeys([*files, *ledger] if tidy else files))
     kept = [name for name in names if _is_the_users(folder / name, ledger.get(name), files.get(name))]
-    new = {name: _checksum(files[name]) for name in names if name in files and name not in kept}
-    stale = [name for name in names if name not in files and name not in kept]
+    spared = {*kept, *(picture for name in kept for picture in _pictures(name, folder))}
+    new = {name: _checksum(files[name]) for name in names if name in files and name not in spared}
+    stale = [name for name in names if name not in files and name not in spared]
     # Until the last file is in place, old and new are both ours, so an interruption locks nobody out.
     both = ledger | {name: f"{ledger.get(name, '')} {checksum}" for name, checksum in new.items()}
     after = {name: ledger[name] for name in ledger if name not in stale} | new
@@ -96,6 +99,16 @@ def _is_the_users(path: Path, ours: str | None, new: bytes | None) -> bool:
     if path.is_symlink() or path.is_dir():
         return True
     return path.exists() and (found := path.read_bytes()) != new and _checksum(found) not in str(ours)
+
+
+def _pictures(page: str, folder: Path) -> list[str]:
+    """Name the files that a page shows, by their paths from the folder."""
+    if not (page.endswith(".html") and (folder / page).is_file()):
+        return []
+    text = (folder / page).read_text(encoding="utf-8", errors="replace")
+    sources = re.findall(r'<img[^>]*\ssrc="([^":]+)"', text)
+    names = (posixpath.normpath(posixpath.join(posixpath.dirname(page), source)) for source in sources)
+    return [name for name in names if (folder / name).is_file()]
 
 
 def _read_ledger(path: Path) -> dict[str, str]:

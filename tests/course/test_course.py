@@ -142,6 +142,19 @@ def test_files_handed_over_are_updated_or_withdrawn_unless_edited(tmp_path):
     assert not (tmp_path / "a/withdrawn").exists()
 
 
+def test_an_edited_page_keeps_the_pictures_that_it_shows(tmp_path):
+    pictures = ["site/figures/withdrawn.png", "site/figures/redrawn.png"]
+    hand_over(dict.fromkeys(["site/page.html", *pictures], b"old"), tmp_path)
+    mine = '<img src="figures/withdrawn.png"> My note. <img alt="" src="./figures/redrawn.png">'
+    (tmp_path / "site/page.html").write_text(mine, encoding="utf-8")
+    newer = dict.fromkeys(["site/page.html", pictures[1]], b"new")
+    assert hand_over(newer, tmp_path) == ["site/page.html"]
+    assert [(tmp_path / name).read_bytes() for name in pictures] == [b"old", b"old"]
+    (tmp_path / "site/page.html").unlink()
+    assert hand_over(newer, tmp_path) == []
+    assert not (tmp_path / pictures[0]).exists() and (tmp_path / pictures[1]).read_bytes() == b"new"
+
+
 def test_a_damaged_ledger_costs_no_file(tmp_path):
     hand_over({"page": b"old"}, tmp_path)
     (tmp_path / LEDGER).write_bytes(b"{")
