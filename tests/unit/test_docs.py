@@ -1,5 +1,6 @@
 """The docs say what the code and the recordings say, and their snippets run."""
 
+import doctest
 import re
 
 import pandas as pd
@@ -27,6 +28,10 @@ def test_a_pages_snippets_run_in_order(page, tmp_path, monkeypatch):
     for number, snippet in enumerate(SNIPPETS[page]):
         (script := tmp_path / f"snippet_{number}.py").write_text(snippet, encoding="utf-8")
         exec(compile(snippet, script, "exec"), namespace)
+    runner = doctest.DocTestRunner(optionflags=doctest.ELLIPSIS | doctest.NORMALIZE_WHITESPACE)
+    for example in re.findall(r"```pycon\n(.*?)```", page.read_text(encoding="utf-8"), re.S):
+        runner.run(doctest.DocTestParser().get_doctest(example, namespace, page.name, None, 0))
+    assert runner.failures == 0
 
 
 @pytest.mark.parametrize("page", sorted(PAGES), ids=lambda page: page.name)

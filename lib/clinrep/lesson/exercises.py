@@ -52,7 +52,8 @@ class Teaching:
 
         Examples
         --------
-        >>> Teaching().exercise(  # doctest: +ELLIPSIS
+        >>> from clinrep import Lesson
+        >>> Lesson("mine").exercise(
         ...     "Sensitivity", question="A test finds 8 of 10 cases. What is its sensitivity?",
         ...     answer=0.8, percent=True, hints={0.2: "That share is missed."}, why="It is 8 / 10.",
         ... )
@@ -77,7 +78,8 @@ class Teaching:
 
         Examples
         --------
-        >>> Teaching().quiz(  # doctest: +ELLIPSIS
+        >>> from clinrep import Lesson
+        >>> Lesson("mine").quiz(
         ...     question="Which patients test a model fairly?", answer="New ones",
         ...     wrong={"Its training patients": "It has seen them."}, why="Only they are unseen.",
         ... )
@@ -103,7 +105,8 @@ class Teaching:
 
         Examples
         --------
-        >>> Teaching().slide("Test on new patients", notes="Minutes 12-22.")  # doctest: +ELLIPSIS
+        >>> from clinrep import Lesson
+        >>> Lesson("mine").slide("Test on new patients", notes="Minutes 12-22.")
         {...Minutes 12-22.'}
         """
         slide = {"title": title, "figure": figure, "points": list(points), "notes": notes}

@@ -44,7 +44,7 @@ def say(text: str, *, lead: str = "", role: str = "said") -> None:
 
     Examples
     --------
-    >>> say("There were 90 patients.", lead="Published.")  # doctest: +ELLIPSIS
+    >>> say("There were 90 patients.", lead="Published.")
     {...'Published. There were 90 patients.'}
     """
     opening = f"<strong>{html.escape(lead, quote=False)}</strong> " if lead else ""
@@ -151,7 +151,8 @@ class Page(Teaching):
         ...     ax.plot([0, 1], [0, slope])
         ...     ax.set_ylim(0, 2)
         ...     return ax, f"It rises by {slope}."
-        >>> Page().live(line, [1, 2], name="line", label="Slope", alt="A line.")  # doctest: +ELLIPSIS
+        >>> from clinrep import Lesson
+        >>> Lesson("mine").live(line, [1, 2], name="line", label="Slope", alt="A line.")
         {...Slope 2: It rises by 2.'...}
         """
         values = list(values)
