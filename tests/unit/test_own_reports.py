@@ -321,7 +321,9 @@ def test_two_hospitals_that_both_number_from_one_share_no_patient(load, seed):
         table["readmitted"] = (np.arange(count) >= 100).astype(int)
         table = table.sort_values(["readmitted", "age"])
         seldom = [1.5, 2.5, 3.5] + [np.nan] * (count - 3)
-        return table.assign(mrn=np.arange(count) + 1, row=np.arange(count), lactate=seldom)
+        return table.assign(
+            mrn=np.arange(count) + 1, row=np.arange(count), lactate=seldom, arm=np.arange(count) % 3
+        )
 
     others = load(export(300), external=export(200)).others
     assert len(others) == 200 and "taken to be other patients" in others.notes[-1]
@@ -336,6 +338,35 @@ def test_a_copied_row_is_not_tested_on(load, rule):
     table = load(pd.concat([first, later]), hold_out=rule) if rule else load(first, external=later)
     learned, tested = (each.X[["age", "height", "weight", "hb"]] for each in (table.cohort, table.others))
     assert len(learned) + len(tested) == 501 and learned.merge(tested).empty
+
+
+@pytest.mark.parametrize("kind", ["seven digits", "eighteen digits", "mostly blank"])
+def test_long_identifiers_need_no_trait_beside_them(load, kind):
+    rng = np.random.default_rng(0)
+    numbers = 10**6 + rng.choice(9 * 10**6, 560, replace=False)
+    if kind == "eighteen digits":
+        numbers = 10**17 + 5 * rng.permutation(560)
+    first = admissions(rng, 400).assign(nhs_number=numbers[:400].astype(str))
+    if kind == "mostly blank":
+        first.loc[:249, "nhs_number"] = None
+    later = admissions(rng, 200).assign(nhs_number=numbers[360:].astype(str))
+    assert load(first, external=later).others.X["hb"].tolist() == later["hb"][40:].tolist()
+
+
+def test_blank_rows_are_no_copies_and_hide_none(load):
+    rng = np.random.default_rng(0)
+    first, later = admissions(rng, 400), admissions(rng, 100)
+    for table in (first, later):
+        table.loc[:9, table.columns.drop("readmitted")] = None
+    assert len(load(first, external=pd.concat([later, first[-40:]])).others) == 100
+
+
+def test_a_copy_under_a_new_number_is_not_held_out(load):
+    rng = np.random.default_rng(0)
+    first = admissions(rng, 400)
+    both = pd.concat([first.assign(site="N"), pd.concat([first[:40], admissions(rng, 100)]).assign(site="S")])
+    table = load(both.assign(mrn=np.arange(540) + 1), hold_out="site=S")
+    assert len(table.cohort) + len(table.others) == 500
 
 
 def test_a_site_with_its_own_units_and_risk_is_not_taken_for_repeats(load):

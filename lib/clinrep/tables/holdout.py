@@ -82,7 +82,7 @@ def held_out_rows(read: Screening, table: Table, tested: pd.Series) -> Screening
     """Read the rows that `hold_out` picked as the rest were read, less any copy of those."""
     others = read.second(table, tested)
     refuse(others.problems)
-    return others if read.stated else _strangers(read, others, table)
+    return _strangers(read, others, table)
 
 
 def _strangers(read: Screening, others: Screening, table: Table) -> Screening:

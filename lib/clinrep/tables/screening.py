@@ -61,7 +61,6 @@ class Screening:
         self.rows = keys.Rows(self.frame, self.outcomes)
         linked = Linkage(self.table, self.rows, key, all_apart)
         self.key, self.patients, self.why = linked.key, linked.patients, linked.why
-        self.stated = linked.stated
         self.notes = self.table.notes + linked.notes
         self.problems += linked.problems
         self._note_rows_left_out()
@@ -72,7 +71,7 @@ class Screening:
         self.events: dict[str, str] = {}
         self.targets = self._read_outcomes()
         self.X = self._read_inputs_like(like) if like else self._read_inputs()
-        if not (like or self.stated):
+        if not (like or linked.stated):
             for y in (target.rank(pct=True) for target in self.targets):
                 self.problems += unkeyed.find(self.rows, self.X, y, self.patients, self.categories)
             if linked.patients.is_unique:

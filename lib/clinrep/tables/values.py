@@ -76,6 +76,8 @@ def same_value(value: object) -> str:
     text = tidy(as_text(value)).casefold()
     if text in YES + NO:
         return str(int(text in YES))
+    if text.isdigit():  # a float would lose the end of a long one
+        return text.lstrip("0") or "0"
     return as_text(float(text.replace(",", "."))) if re.fullmatch(r"-?\d+([.,]\d+)?", text) else text
 
 
