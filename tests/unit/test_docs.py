@@ -28,7 +28,7 @@ def test_a_pages_snippets_run_in_order(page, tmp_path, monkeypatch):
     for number, snippet in enumerate(SNIPPETS[page]):
         (script := tmp_path / f"snippet_{number}.py").write_text(snippet, encoding="utf-8")
         exec(compile(snippet, script, "exec"), namespace)
-    runner = doctest.DocTestRunner(optionflags=doctest.ELLIPSIS | doctest.NORMALIZE_WHITESPACE)
+    runner = doctest.DocTestRunner(optionflags=doctest.ELLIPSIS)  # as pytest does
     for example in re.findall(r"```pycon\n(.*?)```", page.read_text(encoding="utf-8"), re.S):
         runner.run(doctest.DocTestParser().get_doctest(example, namespace, page.name, None, 0))
     assert runner.failures == 0

@@ -302,9 +302,10 @@ def test_patients_who_return_with_no_key_are_not_other_patients(load, parameter,
 @pytest.mark.parametrize("heading", ["mrn", "MRN", "Fallnummer"])
 @pytest.mark.parametrize("predictors", [None, ["weight", "hb"]])
 @pytest.mark.parametrize("form", [int, "P{}".format])
-def test_a_shared_identifier_is_found_under_any_heading(load, heading, predictors, form):
+@pytest.mark.parametrize("span", [10**7, 500])  # a running count needs a trait to confirm it
+def test_a_shared_identifier_is_found_under_any_heading(load, heading, predictors, form, span):
     rng = np.random.default_rng(0)
-    numbers = list(map(form, rng.choice(10**7, 500, replace=False)))
+    numbers = list(map(form, rng.choice(span, 500, replace=False)))
     first, later = admissions(rng, 400).assign(mrn=numbers[:400]), admissions(rng, 250)
     later[heading] = numbers[250:]
     later.loc[:149, "age"] = first["age"][250:].mask(rng.random(150) < 0.2).to_numpy() + 1

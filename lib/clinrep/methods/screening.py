@@ -54,7 +54,7 @@ def compare_groups(
     Examples
     --------
     >>> X = pd.DataFrame({"age": [50, 60, 70, 80], "smoker": [0, 1, 1, 1]})
-    >>> compare_groups(X, [0, 0, 1, 1])[["with", "without", "p"]].round(2)
+    >>> compare_groups(X, [0, 0, 1, 1])[["with", "without", "p"]].round(2)  # doctest: +NORMALIZE_WHITESPACE
              with  without     p
     input
     age      75.0     55.0  0.11

@@ -23,6 +23,12 @@ def number_patients(key: pd.Series) -> pd.Series:
     return pd.Series(pd.factorize(codes)[0], key.index, name="patient")
 
 
+def well_filled(known: np.ndarray) -> np.ndarray:
+    """Mark the rows that may be copies. Those that are mostly blank match for that reason."""
+    filled = known.sum(axis=1)
+    return filled > np.median(filled) / 2
+
+
 class Rows:
     """A table's values as ranks, for asking which rows are alike."""
 
@@ -145,8 +151,7 @@ class Rows:
     def copies(self, inputs: Collection[str]) -> pd.Series | None:
         """Number the patients, if rows repeat in a way that chance does not explain."""
         ranks = self.ranks[:, self.frame.columns.isin(list(inputs))]
-        filled = (ranks >= 0).sum(axis=1)
-        telling = filled > np.median(filled) / 2  # rows that are mostly blank match for that reason
+        telling = well_filled(ranks >= 0)
         cells = _fingerprints(ranks[telling])
         whole = cells.sum(axis=1)
         kinds = len(pd.unique(whole))

@@ -49,8 +49,7 @@ def _copied(first: Screening, second: Screening) -> pd.Series:
     """Mark the second's rows that the first has too, unless its rows match by chance."""
     inputs = _overlapping(first.X, second.X)
     rows, later_rows = (hash_pandas_object(each.X[inputs], index=False) for each in (first, second))
-    filled = first.X[inputs].count(axis=1)
-    rows = rows[filled > filled.median() / 2]  # blank rows are all alike
+    rows = rows[keys.well_filled(first.X[inputs].notna().to_numpy())]
     by_chance = rows[~first.patients[rows.index].duplicated()].duplicated().mean() > 0.01
     return later_rows.isin(rows) & (not by_chance)
 
